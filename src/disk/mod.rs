@@ -1,0 +1,112 @@
+//! Reading and writing files safely: bounded reads, atomic writes, locks, change stamps and versioned JSON.
+
+mod lock;
+mod stamp;
+pub mod stored;
+
+use std::{
+    fs::{self, File},
+    io::{Read, Write},
+    path::{Component, Path, PathBuf},
+};
+
+pub use lock::Lock;
+pub use stamp::Stamp;
+
+use crate::error::{Code, Error, IoContext, Result};
+
+/// Opens a regular file. A FIFO or a device is refused, never waited for.
+pub fn open(path: &Path) -> Result<(File, fs::Metadata)> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK);
+    let file = options.read(true).open(path).on("read", path)?;
+    let metadata = file.metadata().on("read", path)?;
+    if !metadata.is_file() {
+        return Err(Error::new(Code::Io, format!("{} is not a regular file", path.display())));
+    }
+    Ok((file, metadata))
+}
+
+/// A whole regular file of at most `max_bytes`.
+pub fn read(path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
+    let (file, metadata) = open(path)?;
+    read_open(file, metadata.len(), path, max_bytes)
+}
+
+/// The rest of `read`, for a caller that opened the file itself and knows its size.
+pub fn read_open(file: impl Read, size: u64, path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
+    if size > max_bytes {
+        let cause = format!("{} is {size} bytes, over the limit of {}", path.display(), size_text(max_bytes));
+        return Err(Error::new(Code::TooLarge, cause));
+    }
+    let mut bytes = Vec::with_capacity(size as usize);
+    file.take(size).read_to_end(&mut bytes).on("read", path)?;
+    Ok(bytes)
+}
+
+/// `read`, then `text::decode`.
+pub fn read_text(path: &Path, max_bytes: u64) -> Result<String> {
+    let bytes = read(path, max_bytes)?;
+    let text = crate::text::decode(&bytes)
+        .map_err(|error| Error { cause: format!("{}: {}", path.display(), error.cause), ..error })?;
+    Ok(text.into_owned())
+}
+
+/// `None` where the file is not there; every other failure stays one.
+pub fn optional<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if error.code == Code::NotFound => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+/// What a written file holds, which decides who may read it and whether it must survive a power cut.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Holds {
+    UserData,
+    /// Readable by its owner alone.
+    Secret,
+    /// Can be made again, so it is not flushed.
+    Cache,
+}
+
+/// Replaces a file in one step, making its folder first: a reader or a crash sees the old bytes or the new.
+pub fn write(path: &Path, bytes: &[u8], holds: Holds) -> Result<()> {
+    // Write through a link, as people keep such files among their dotfiles.
+    let path = &if path.is_symlink() { real(path) } else { path.to_owned() };
+    let folder = path.parent().unwrap_or(Path::new("."));
+    fs::create_dir_all(folder).on("create", folder)?;
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    if holds != Holds::Secret {
+        let fresh = std::os::unix::fs::PermissionsExt::from_mode(0o666);
+        builder.permissions(fs::metadata(path).map_or(fresh, |metadata| metadata.permissions()));
+    }
+    let mut file = builder.tempfile_in(folder).on("write", path)?;
+    file.as_file_mut().write_all(bytes).on("write", path)?;
+    if holds != Holds::Cache {
+        file.as_file().sync_data().on("write", path)?;
+    }
+    file.persist(path).map(drop).map_err(|error| error.error).on("write", path)
+}
+
+/// The path with every link resolved, or as it is if it does not exist.
+pub fn real(path: &Path) -> PathBuf {
+    dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+}
+
+/// A relative path with `/` between its parts on every system.
+pub fn slashed(path: &Path) -> String {
+    let parts = path.components().filter(|part| *part != Component::CurDir);
+    parts.map(|part| part.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/")
+}
+
+/// `8 MiB`, `64 KiB`, `300 bytes`.
+pub fn size_text(bytes: u64) -> String {
+    match bytes {
+        1.. if bytes.is_multiple_of(1 << 20) => format!("{} MiB", bytes >> 20),
+        1.. if bytes.is_multiple_of(1 << 10) => format!("{} KiB", bytes >> 10),
+        _ => format!("{bytes} bytes"),
+    }
+}

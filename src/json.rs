@@ -1,0 +1,48 @@
+//! JSON into typed values, with errors that name the key and suggest the nearest one.
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::error::{Code, Error, Result};
+
+/// The most that one request may hold, on any front.
+pub const MAX_REQUEST_BYTES: usize = 16 << 20;
+
+pub fn request_too_large() -> Error {
+    Error::new(Code::TooLarge, "the request is over the limit of 16 MiB")
+}
+
+pub fn parse_request(text: &str) -> Result<Value> {
+    if text.len() > MAX_REQUEST_BYTES {
+        return Err(request_too_large());
+    }
+    serde_json::from_str(text).map_err(|error| Error::invalid(format!("the request is not valid JSON: {error}")))
+}
+
+/// `subject` says whose keys these are: `skill.open`, or the path of a file.
+pub fn typed<T: DeserializeOwned>(value: Value, code: Code, subject: &str) -> Result<T> {
+    serde_path_to_error::deserialize(value).map_err(|error| {
+        let (path, message) = (error.path().to_string(), error.into_inner().to_string());
+        if let Some(rest) = message.strip_prefix("unknown field `") {
+            // serde words it as: unknown field `x`, expected one of `a`, `b`
+            let (typed, expected) = rest.split_once("`, ").unwrap_or((rest, ""));
+            let known: Vec<&str> = expected.split('`').skip(1).step_by(2).collect();
+            let hint = if known.is_empty() { "it takes none".into() } else { format!("use {}", known.join(", ")) };
+            return Error::new(code, format!("{subject}: unknown key `{path}`")).hint(hint).suggest(typed, known);
+        }
+        let place = if path == "." { String::new() } else { format!("`{path}`: ") };
+        Error::new(code, format!("{subject}: {place}{}", crate::text::shorten(&message, 300)))
+    })
+}
+
+/// Lays `over` on `base`, key by key in objects and whole elsewhere.
+pub fn merge(base: &mut Value, over: &Value) {
+    match (base, over) {
+        (Value::Object(base), Value::Object(over)) => {
+            for (key, value) in over {
+                merge(base.entry(key).or_insert(Value::Null), value);
+            }
+        }
+        (base, over) => *base = over.clone(),
+    }
+}

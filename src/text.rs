@@ -1,0 +1,112 @@
+//! Small text transforms, among them those that keep a stranger's text plain text.
+
+use std::borrow::Cow;
+
+use crate::error::{Code, Error, Result};
+
+/// Bytes as text: UTF-8, or UTF-16 when a byte order mark says so.
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
+    match encoding_rs::UTF_8.decode(bytes) {
+        (text, _, false) => Ok(text),
+        (text, _, true) => {
+            let line = line_at(&text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
+            Err(Error::new(Code::NotText, format!("line {line} is not UTF-8 text")).hint("save the file as UTF-8"))
+        }
+    }
+}
+
+/// The line, counted from 1, on which a byte offset lies.
+pub fn line_at(text: &str, offset: usize) -> usize {
+    memchr::memchr_iter(b'\n', &text.as_bytes()[..offset]).count() + 1
+}
+
+/// Characters that show as nothing but can reorder text or carry hidden instructions.
+pub fn is_invisible(character: char) -> bool {
+    matches!(character, '\u{200b}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2064}' | '\u{2066}'..='\u{2069}'
+        | '\u{feff}' | '\u{e0000}'..='\u{e007f}')
+}
+
+/// One line with single spaces, without control or invisible characters.
+pub fn one_line(text: &str) -> String {
+    let mut line = String::with_capacity(text.len());
+    for word in text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty()) {
+        if !line.is_empty() {
+            line.push(' ');
+        }
+        line.extend(word.chars().filter(|c| !is_invisible(*c)));
+    }
+    line
+}
+
+/// At most `max_chars` characters, the last of them `…` if anything was cut.
+pub fn shorten(text: &str, max_chars: usize) -> Cow<'_, str> {
+    if text.len() <= max_chars || text.chars().nth(max_chars).is_none() {
+        return text.into();
+    }
+    let end = text.char_indices().nth(max_chars.saturating_sub(1)).map_or(0, |(at, _)| at);
+    format!("{}…", text[..end].trim_end()).into()
+}
+
+/// Text that cannot open or close a tag of the frame that a model is given.
+pub fn escape_tags(text: &str) -> String {
+    text.replace('<', "&lt;").replace('>', "&gt;")
+}
+
+/// Text that cannot drive a terminal: every control character but line ends and tabs is spelt out.
+pub fn for_terminal(text: &str) -> Cow<'_, str> {
+    let drives = |c: char| (c.is_control() && c != '\n' && c != '\t') || is_invisible(c);
+    if !text.contains(drives) {
+        return text.into();
+    }
+    let mut safe = String::with_capacity(text.len());
+    for character in text.replace("\r\n", "\n").chars() {
+        if drives(character) { safe.extend(character.escape_unicode()) } else { safe.push(character) }
+    }
+    safe.into()
+}
+
+/// `1 skill`, `2 skills`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The candidate that a mistyped word most likely meant.
+pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let typed = shorten(typed, 200).to_lowercase();
+    let length = typed.chars().count();
+    let allowed = length.div_ceil(3);
+    candidates
+        .into_iter()
+        .filter_map(|candidate| {
+            let folded = candidate.to_lowercase();
+            let gap = folded.chars().count().abs_diff(length);
+            let distance = if gap <= allowed { strsim::osa_distance(&typed, &folded) } else { gap };
+            let is_part = length >= 3 && folded.contains(&typed);
+            (distance <= allowed || is_part).then_some((distance, candidate))
+        })
+        .min()
+        .map(|(_, candidate)| candidate)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shortens_by_characters() {
+        assert_eq!(shorten("周报生成", 4), "周报生成");
+        assert_eq!(shorten("周报生成器", 4), "周报生…");
+    }
+
+    #[test]
+    fn spells_out_terminal_escapes() {
+        assert_eq!(for_terminal("a\x1b[2Jb\r\n"), "a\\u{1b}[2Jb\n");
+    }
+
+    #[test]
+    fn suggests_only_what_is_near() {
+        assert_eq!(nearest("pfd", ["docx", "pdf"]), Some("pdf"));
+        assert_eq!(nearest("smith", ["skill-smith", "pdf"]), Some("skill-smith"));
+        assert_eq!(nearest("kubernetes", ["docx", "pdf"]), None);
+    }
+}

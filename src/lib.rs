@@ -5,4 +5,5 @@ pub mod disk;
 pub mod environment;
 pub mod error;
 pub mod json;
+pub mod search;
 pub mod text;

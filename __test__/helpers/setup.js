@@ -1,0 +1,1 @@
+export { installHost as setup } from '../../scripts/host.js'

@@ -1,0 +1,14 @@
+// The one error type that callers see, whether the core or the loader failed.
+
+export class RepertoireError extends Error {
+  /** @param {{ code: string, message: string, hint?: string }} failure */
+  constructor({ code, message, hint }) {
+    super(hint ? `${message}\nhint: ${hint}` : message)
+    this.name = 'RepertoireError'
+    this.code = code
+    this.hint = hint
+  }
+}
+
+/** @param {unknown} error */
+export const messageOf = (error) => (error instanceof Error ? error.message : String(error))

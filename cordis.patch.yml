@@ -1,0 +1,3 @@
+- insert:
+    - id: repertoire
+      name: dsh-repertoire

@@ -1,0 +1,9 @@
+import js from '@eslint/js'
+import globals from 'globals'
+
+export default [
+  { ignores: ['target', '.cache', 'bundle/client.js'] },
+  js.configs.recommended,
+  { languageOptions: { globals: globals.node }, rules: { eqeqeq: 'error', 'prefer-const': 'error' } },
+  { files: ['bundle/page/**', '__test__/web/**'], languageOptions: { globals: globals.browser } },
+]

@@ -1,0 +1,1 @@
+export { createPlugin } from './bundle/plugin.js'

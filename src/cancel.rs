@@ -19,6 +19,11 @@ impl Cancel {
         self.0.load(Ordering::Relaxed)
     }
 
+    /// For a signal handler to set.
+    pub fn flag(&self) -> Arc<AtomicBool> {
+        self.0.clone()
+    }
+
     /// Long work calls this between steps.
     pub fn check(&self) -> Result<()> {
         if self.is_cancelled() { Err(Error::new(Code::Cancelled, "the call was cancelled")) } else { Ok(()) }

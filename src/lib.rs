@@ -1,9 +1,16 @@
-//! The skill library of a coding agent. See `docs/architecture.md` for how the layers fit.
+//! The skill library of a coding agent. A layer uses only those listed before it; see `docs/architecture.md`.
 
+// Plumbing
 pub mod cancel;
+pub mod config;
 pub mod disk;
 pub mod environment;
 pub mod error;
+pub mod frontmatter;
+pub mod git;
 pub mod json;
+pub mod ledger;
+pub mod process;
 pub mod search;
 pub mod text;
+

@@ -59,8 +59,12 @@ pub fn for_terminal(text: &str) -> Cow<'_, str> {
         return text.into();
     }
     let mut safe = String::with_capacity(text.len());
-    for character in text.replace("\r\n", "\n").chars() {
-        if drives(character) { safe.extend(character.escape_unicode()) } else { safe.push(character) }
+    for (at, character) in text.char_indices() {
+        if drives(character) && !text[at..].starts_with("\r\n") {
+            safe.extend(character.escape_unicode());
+        } else {
+            safe.push(character);
+        }
     }
     safe.into()
 }
@@ -100,7 +104,7 @@ mod tests {
 
     #[test]
     fn spells_out_terminal_escapes() {
-        assert_eq!(for_terminal("a\x1b[2Jb\r\n"), "a\\u{1b}[2Jb\n");
+        assert_eq!(for_terminal("a\x1b[2Jb\r\n"), "a\\u{1b}[2Jb\r\n");
     }
 
     #[test]

@@ -1,0 +1,71 @@
+//! The one place that calls the YAML parser, with budgets that stop alias bombs and deep nesting.
+
+use std::fmt;
+
+use serde::de::{Deserialize, DeserializeOwned, Deserializer, MapAccess, Visitor};
+use serde_json::Value;
+use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy, Options, UserMessageFormatter};
+
+use super::{Fault, FaultKind};
+
+const MAX_DEPTH: usize = 32;
+
+/// Any YAML document, within the same limits on depth and aliases as frontmatter.
+pub fn from_yaml<T: DeserializeOwned>(yaml: &str) -> Result<T, Fault> {
+    let mut options = Options::default();
+    options.strict_booleans = true;
+    options.duplicate_keys = DuplicateKeyPolicy::PassThrough;
+    options.non_finite_float_policy = NonFiniteFloatPolicy::AsString;
+    options.with_snippet = false;
+    options.alias_limits.max_total_replayed_events = 10_000;
+    if let Some(budget) = &mut options.budget {
+        budget.max_depth = MAX_DEPTH;
+        budget.max_total_scalar_bytes = (4 << 20) + 2 * yaml.len();
+    }
+    serde_saphyr::from_str_with_options(yaml, options).map_err(|error| fault(&error))
+}
+
+fn fault(error: &serde_saphyr::Error) -> Fault {
+    use serde_saphyr::Error::{AliasReplayLimitExceeded, AliasReplayStackDepthExceeded};
+    let line = error.location().map_or(1, |location| (location.line() as usize).max(1));
+    let original = error.original_error();
+    if original.budget_breach().is_some()
+        || matches!(original, AliasReplayLimitExceeded { .. } | AliasReplayStackDepthExceeded { .. })
+    {
+        let cause = format!("the YAML is over the limit of {MAX_DEPTH} levels, or its aliases expand too far");
+        return Fault { kind: FaultKind::TooLarge, line, cause };
+    }
+    // The parser's own position counts from the fence, so it would contradict `line`.
+    let message = original.render_with_formatter(&UserMessageFormatter);
+    let message = message.split(" at line ").next().unwrap_or_default();
+    Fault { kind: FaultKind::InvalidYaml, line, cause: format!("invalid YAML: {}", crate::text::shorten(message, 200)) }
+}
+
+/// The top-level keys and values in order, repeats included.
+pub(super) fn pairs(yaml: &str) -> Result<Vec<(String, Value)>, Fault> {
+    from_yaml::<Option<Pairs>>(yaml).map(|pairs| pairs.unwrap_or_default().0)
+}
+
+#[derive(Default)]
+struct Pairs(Vec<(String, Value)>);
+
+impl<'de> Deserialize<'de> for Pairs {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Pairs {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("`key: value` lines")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(pair) = map.next_entry()? {
+            self.0.push(pair);
+        }
+        Ok(self)
+    }
+}

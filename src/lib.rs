@@ -14,3 +14,7 @@ pub mod process;
 pub mod search;
 pub mod text;
 
+// Domain
+pub mod catalog;
+pub mod skill;
+

@@ -1,0 +1,91 @@
+//! Which folders must be watched, and what a change in each makes stale. All paths are real ones, as
+//! the system reports one folder under one path however many links lead to it.
+
+use std::{
+    collections::{HashMap, HashSet},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use super::{snapshot::Snapshot, state::Stale, zones::Zone};
+use crate::disk;
+
+#[derive(Clone, PartialEq)]
+enum Effect {
+    Layout,
+    Zone(Arc<Zone>),
+    /// The entry of the zone's root that the event names.
+    Child(Arc<Zone>),
+    Branch(Arc<Zone>, String),
+}
+
+#[derive(Default)]
+pub(super) struct Interests {
+    /// For any event on an entry of the folder.
+    inside: HashMap<PathBuf, Vec<Effect>>,
+    /// For an event on that very path.
+    at: HashMap<PathBuf, Vec<Effect>>,
+}
+
+impl Interests {
+    pub fn of(snapshots: &[Arc<Snapshot>], config_files: &[PathBuf]) -> Self {
+        let mut interests = Self::default();
+        let inputs = snapshots.iter().flat_map(|snapshot| snapshot.layout.inputs.paths());
+        for path in inputs.chain(config_files.iter().map(PathBuf::as_path)) {
+            interests.anchor(path, &Effect::Layout);
+            interests.anchor(&disk::real(path), &Effect::Layout);
+        }
+        let mut seen = HashSet::new();
+        let zones = snapshots.iter().flat_map(|snapshot| snapshot.layout.zones.iter().zip(&snapshot.scans));
+        for (zone, scan) in zones.filter(|(zone, _)| seen.insert(*zone)) {
+            for path in zone.root.ancestors().take(2).chain([scan.real_root.as_path()]) {
+                interests.anchor(path, &Effect::Zone(zone.clone()));
+            }
+            if scan.exists && scan.flaw.is_none() {
+                interests.inside.entry(scan.real_root.clone()).or_default().push(Effect::Child(zone.clone()));
+            }
+            for branch in &scan.branches {
+                let effect = Effect::Branch(zone.clone(), branch.name.clone());
+                let own = branch.is_folder.then(|| scan.real_root.join(&branch.name));
+                for folder in own.into_iter().chain(branch.folders.iter().cloned()) {
+                    interests.inside.entry(folder).or_insert_with(|| Vec::with_capacity(1)).push(effect.clone());
+                }
+                branch.link_targets.iter().for_each(|target| interests.anchor(target, &effect));
+            }
+        }
+        interests
+    }
+
+    /// Notes a path that may come or go: it, or the first missing folder on the way to it, in the folder above.
+    fn anchor(&mut self, path: &Path, effect: &Effect) {
+        let named =
+            path.ancestors().find_map(|path| Some(dunce::canonicalize(path.parent()?).ok()?.join(path.file_name()?)));
+        if let Some(effects) = named.map(|path| self.at.entry(path).or_default())
+            && !effects.contains(effect)
+        {
+            effects.push(effect.clone());
+        }
+    }
+
+    /// Each folder, and whether it holds skills rather than only leads to them.
+    pub fn folders(&self) -> HashMap<&Path, bool> {
+        let leading = self.at.keys().filter_map(|path| Some((path.parent()?, false)));
+        leading.chain(self.inside.keys().map(|folder| (folder.as_path(), true))).collect()
+    }
+
+    /// Adds what an event on `path` makes stale, and says whether it matters at all.
+    pub fn mark(&self, path: &Path, stale: &mut Stale) -> bool {
+        let inside = path.parent().and_then(|folder| self.inside.get(folder));
+        let effects: Vec<_> = inside.into_iter().chain(self.at.get(path)).flatten().collect();
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        for effect in &effects {
+            match effect {
+                Effect::Layout => false,
+                Effect::Zone(zone) => stale.zones.insert(zone.clone()),
+                Effect::Child(zone) => stale.branches.entry(zone.clone()).or_default().insert(name.to_string()),
+                Effect::Branch(zone, name) => stale.branches.entry(zone.clone()).or_default().insert(name.clone()),
+            };
+        }
+        !effects.is_empty()
+    }
+}

@@ -1,0 +1,182 @@
+//! The menu that a model is shown: as much of the catalog as a budget of characters holds.
+
+use std::collections::HashMap;
+
+use super::snapshot::Snapshot;
+use crate::text::{escape_tags, one_line, shorten};
+
+const HEAD: &str = "<skill_menu>\nWhen a task matches a skill, or the user names one, load it with the skill tool first and follow it.\n";
+const FOOT: &str = "</skill_menu>";
+const NAMES_HEAD: &str = "By name only (skill_search describes them): ";
+/// How many of the most used skills are favoured.
+const FAVOURITES: usize = 12;
+/// A description cut shorter than this says too little to be worth its room.
+const SHORTEST_DESCRIPTION: usize = 48;
+const LONGEST_SHORTENED: usize = 500;
+/// How much longer a favoured skill's description stays than the others'.
+const FAVOUR: usize = 3;
+/// What a menu that leaves descriptions out keeps free for suggestions, as a share of the budget.
+const SUGGESTION_SHARE: usize = 10;
+
+/// In the menu's order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Group {
+    Hot,
+    Project,
+    /// With its place in the order of use.
+    Used(usize),
+    /// The host's own. Our search cannot find these, so the menu is their only way in.
+    Host,
+    Other,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Offer<'a> {
+    pub handle: &'a str,
+    pub description: &'a str,
+    pub group: Group,
+}
+
+impl Offer<'_> {
+    /// Its line, with at most `cap` characters of description.
+    pub fn line(&self, cap: usize) -> String {
+        // Twice the cap is ample for the white space that is about to go.
+        let description = one_line(&shorten(self.description, cap.saturating_mul(2)));
+        format!("- {}: {}\n", self.name(), escape_tags(&shorten(&description, cap)))
+    }
+
+    pub fn name(&self) -> String {
+        escape_tags(&self.handle.replace(char::is_control, " "))
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Menu<'a> {
+    pub text: String,
+    pub described: Vec<Offer<'a>>,
+    pub named: Vec<Offer<'a>>,
+    /// How many are not there at all.
+    pub omitted: usize,
+}
+
+/// The ids of the most used skills, most used first.
+pub fn favourites(snapshot: &Snapshot, uses: &HashMap<String, u64>) -> Vec<String> {
+    let offered = snapshot.skills.iter().filter(|entry| !uses.is_empty() && entry.is_offered());
+    let mut used: Vec<_> =
+        offered.filter_map(|entry| Some((std::cmp::Reverse(uses.get(&entry.id)?), &entry.id))).collect();
+    used.sort();
+    used.into_iter().take(FAVOURITES).map(|(_, id)| id.clone()).collect()
+}
+
+/// What a model may be offered, in the menu's order. `host` holds names and descriptions.
+pub fn offers<'a>(
+    snapshot: &'a Snapshot,
+    favourites: &[String],
+    host: impl Iterator<Item = (&'a str, &'a str)>,
+) -> Vec<Offer<'a>> {
+    let ours = snapshot.skills.iter().filter(|entry| entry.is_offered()).map(|entry| {
+        let group = match () {
+            () if entry.hot => Group::Hot,
+            () if entry.zone.name.starts_with("workspace") => Group::Project,
+            () => favourites.iter().position(|id| *id == entry.id).map_or(Group::Other, Group::Used),
+        };
+        Offer { handle: entry.handle(), description: &entry.card.description, group }
+    });
+    let mut theirs: Vec<_> = host.filter(|(name, _)| snapshot.named(name).is_empty()).collect();
+    theirs.sort_unstable();
+    theirs.dedup_by_key(|(name, _)| *name);
+    let mut offers: Vec<_> = ours
+        .chain(theirs.into_iter().map(|(handle, description)| Offer { handle, description, group: Group::Host }))
+        .collect();
+    offers.sort_by_key(|offer| offer.group);
+    offers
+}
+
+/// Characters as JavaScript counts them, which is never fewer than any other way.
+pub fn length(text: &str) -> usize {
+    text.chars().map(char::len_utf16).sum()
+}
+
+/// What every name and description would cost in full.
+pub fn full_length(offers: &[Offer]) -> usize {
+    offers.iter().map(|offer| length(offer.handle) + length(offer.description) + "- : \n".len()).sum()
+}
+
+/// The richest menu that fits. The same offers and budget give the same bytes.
+pub fn render<'a>(offers: &[Offer<'a>], budget: usize) -> Menu<'a> {
+    if offers.is_empty() {
+        return Menu::default();
+    }
+    let favoured = offers.partition_point(|offer| offer.group != Group::Other);
+    let draft = |described, named, cap| Draft { offers, described, named, cap };
+    let all = offers.len();
+    let with_room = budget - budget / SUGGESTION_SHARE;
+    let in_full = draft(all, all, usize::MAX / FAVOUR).fit(budget);
+    let shortened = || largest(SHORTEST_DESCRIPTION, LONGEST_SHORTENED, |cap| draft(all, all, cap).fit(budget));
+    // Favoured descriptions shorten, and only then are given up, last first.
+    let by_name = |named: usize, room: usize| {
+        let described = favoured.min(named);
+        let shortest = SHORTEST_DESCRIPTION.div_ceil(FAVOUR);
+        largest(shortest, LONGEST_SHORTENED / FAVOUR, |cap| draft(described, named, cap).fit(room))
+            .or_else(|| largest(0, described, |described| draft(described, named, shortest).fit(room)))
+    };
+    let all_named = || by_name(all, with_room).or_else(|| draft(0, all, 0).fit(budget));
+    // A large catalog gets a small menu, unless the favoured skills' names alone need more.
+    let favoured_only = || {
+        by_name(favoured, budget * 2 / 5).or_else(|| largest(0, favoured, |named| draft(0, named, 0).fit(with_room)))
+    };
+    let only_the_count =
+        || Menu { text: format!("<skill_menu>\n{}{FOOT}", more_line(all)), omitted: all, ..Menu::default() };
+    in_full.or_else(shortened).or_else(all_named).or_else(favoured_only).unwrap_or_else(only_the_count)
+}
+
+/// The first `described` offers with descriptions, and the rest of the first `named` by name.
+struct Draft<'a, 'b> {
+    offers: &'b [Offer<'a>],
+    described: usize,
+    named: usize,
+    cap: usize,
+}
+
+impl<'a> Draft<'a, '_> {
+    /// Gives up as soon as it is over, so that a try costs no more than the budget.
+    fn fit(&self, budget: usize) -> Option<Menu<'a>> {
+        let (described, named) = self.offers[..self.named].split_at(self.described);
+        let omitted = self.offers.len() - self.named;
+        let lines = described.iter().map(|offer| {
+            offer.line(if offer.group < Group::Host { self.cap * FAVOUR } else { self.cap.max(SHORTEST_DESCRIPTION) })
+        });
+        let names = named.iter().enumerate().map(|(index, offer)| {
+            [
+                if index == 0 { NAMES_HEAD } else { ", " },
+                &offer.name(),
+                if index + 1 == named.len() { "\n" } else { "" },
+            ]
+            .concat()
+        });
+        let ending = (omitted > 0).then(|| more_line(omitted)).into_iter().chain([FOOT.to_owned()]);
+        let (mut text, mut room) = (String::new(), budget);
+        for part in std::iter::once(HEAD.to_owned()).chain(lines).chain(names).chain(ending) {
+            room = room.checked_sub(length(&part))?;
+            text += &part;
+        }
+        Some(Menu { text, described: described.to_vec(), named: named.to_vec(), omitted })
+    }
+}
+
+pub(super) fn more_line(omitted: usize) -> String {
+    format!("{omitted} more skills are not listed. Before a specialised task, look for one with skill_search.\n")
+}
+
+/// What `attempt` gives for the largest number from `low` to `high` at which it succeeds.
+fn largest<T>(mut low: usize, mut high: usize, attempt: impl Fn(usize) -> Option<T>) -> Option<T> {
+    let mut best = attempt(low)?;
+    while low < high {
+        let middle = (low + high).div_ceil(2);
+        match attempt(middle) {
+            Some(result) => (best, low) = (result, middle),
+            None => high = middle - 1,
+        }
+    }
+    Some(best)
+}

@@ -18,3 +18,11 @@ pub mod text;
 pub mod catalog;
 pub mod skill;
 
+// Operations
+pub mod ops;
+
+// Fronts
+pub mod cli;
+#[cfg(all(feature = "node", not(test)))]
+mod node;
+pub mod stdio;

@@ -1,1 +1,3 @@
-fn main() {}
+fn main() {
+    std::process::exit(repertoire_core::cli::main(std::env::args_os().skip(1), None));
+}

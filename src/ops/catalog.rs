@@ -1,0 +1,311 @@
+//! Listing the catalog, and its figures.
+
+use std::{cmp::Reverse, fmt::Write, path::PathBuf};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    call::Call,
+    operation::{Effect, NoParams, Op},
+    session::MenuSummary,
+};
+use crate::{
+    catalog::{Broken, DisabledIn, Entry, Snapshot, menu},
+    config::ZONE_NAMES,
+    error::{Error, Result},
+    ledger::Totals,
+};
+
+/// The most that a model gets of any list at once.
+pub(super) const MODEL_PAGE: usize = 40;
+const LISTED_DESCRIPTION: usize = 140;
+const MOST_USED: usize = 10;
+const NEVER_USED: usize = 50;
+
+pub static LS: Op<LsParams, Listing> =
+    Op::new("catalog.ls", "Lists the skills, with the zones and what is broken or shadowed.", Effect::Reads, ls)
+        .for_model(listing_text);
+/// The same operation, worded with each skill's id and origin in place of its description.
+pub(super) static INVENTORY: Op<LsParams, Listing> = LS.for_model(inventory_text);
+pub static STATUS: Op<NoParams, Status> = Op::new(
+    "catalog.status",
+    "Gives the counts, what the menu costs, and which skills are used.",
+    Effect::Reads,
+    status,
+)
+.user_only();
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct LsParams {
+    /// Only this zone's skills.
+    pub zone: Option<String>,
+    /// At most this many. A model gets 40 at a time.
+    pub limit: Option<usize>,
+    /// How many to skip.
+    pub offset: Option<usize>,
+    /// Text that the name or description holds, in any letter case. With `*` or `?`, a pattern for the whole name.
+    pub pattern: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Listing {
+    /// How many match, before the limit.
+    pub count: usize,
+    pub items: Vec<Item>,
+    /// The `offset` of the next page, if there is one.
+    pub next_offset: Option<usize>,
+    pub zones: Vec<ZoneSummary>,
+    pub broken: Vec<Broken>,
+    pub shadows: Vec<Shadow>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[schemars(rename = "SkillState")]
+pub enum State {
+    Listed,
+    Open,
+    Disabled,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "SkillItem")]
+pub struct Item {
+    pub name: String,
+    pub id: String,
+    pub description: String,
+    pub zone: String,
+    /// The skill's folder, or its file if it is a flat one.
+    pub path: PathBuf,
+    pub bytes: u64,
+    pub state: State,
+    pub hot: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub disabled_in: Option<DisabledIn>,
+    /// False if the skill itself asks to be hidden from models.
+    pub model_invocable: bool,
+    pub user_invocable: bool,
+    #[serde(skip)]
+    is_called_by_id: bool,
+}
+
+impl Item {
+    pub fn of(call: &Call, entry: &Entry) -> Self {
+        let state = match entry.disabled_in {
+            Some(_) => State::Disabled,
+            None if call.library.opened.lock().contains(&entry.id) => State::Open,
+            None => State::Listed,
+        };
+        Self {
+            name: entry.card.name.clone(),
+            id: entry.id.clone(),
+            description: entry.card.description.clone(),
+            zone: entry.zone.name.clone(),
+            path: entry.path(),
+            bytes: entry.card.bytes,
+            state,
+            hot: entry.hot,
+            disabled_in: entry.disabled_in,
+            model_invocable: entry.card.model_invocable,
+            user_invocable: entry.card.user_invocable,
+            is_called_by_id: entry.handle() != entry.name(),
+        }
+    }
+
+    /// Its name, or its id where the name would not lead to it.
+    pub fn handle(&self) -> &str {
+        if self.is_called_by_id { &self.id } else { &self.name }
+    }
+
+    /// One line for a model.
+    pub fn line(&self, max_description_chars: usize) -> String {
+        menu::Offer { handle: self.handle(), description: &self.description, group: menu::Group::Other }
+            .line(max_description_chars)
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ZoneSummary {
+    pub name: String,
+    pub path: PathBuf,
+    pub exists: bool,
+    pub count: usize,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Shadow {
+    pub name: String,
+    pub id: String,
+    pub zone: String,
+    pub path: PathBuf,
+    /// The id of the skill that has the name.
+    pub shadowed_by: String,
+    pub shadowed_by_path: PathBuf,
+}
+
+pub(super) fn shadows<'a>(call: &'a Call, snapshot: &'a Snapshot) -> impl Iterator<Item = Shadow> {
+    let pairs = snapshot.shadows().map(|shadow| (&shadow.entry, &snapshot.skills[shadow.winner]));
+    pairs.filter(|(entry, winner)| call.sees(entry) && call.sees(winner)).map(|(entry, winner)| Shadow {
+        name: entry.name().to_owned(),
+        id: entry.id.clone(),
+        zone: entry.zone.name.clone(),
+        path: entry.path(),
+        shadowed_by: winner.id.clone(),
+        shadowed_by_path: winner.path(),
+    })
+}
+
+fn zones(call: &Call, snapshot: &Snapshot) -> Vec<ZoneSummary> {
+    let summaries = snapshot.zones().map(|(zone, exists)| {
+        let held = snapshot.skills.iter().filter(|entry| std::sync::Arc::ptr_eq(&entry.zone, zone) && call.sees(entry));
+        ZoneSummary {
+            name: zone.name.clone(),
+            path: zone.root.clone(),
+            exists,
+            count: if exists { held.count() } else { 0 },
+        }
+    });
+    summaries.collect()
+}
+
+/// Refuses a zone's name that is none.
+pub(super) fn check_zone(snapshot: &Snapshot, name: &str) -> Result<()> {
+    let added: Vec<String> = snapshot.layout.settings.config.added_zones().map(|(name, _)| name).collect();
+    let names: Vec<&str> = ZONE_NAMES.into_iter().chain(added.iter().map(String::as_str)).collect();
+    if names.contains(&name) {
+        return Ok(());
+    }
+    Err(Error::invalid(format!("there is no zone `{name}`"))
+        .hint(format!("use {}", names.join(", ")))
+        .suggest(name, names))
+}
+
+fn ls(call: &Call, params: LsParams) -> Result<Listing> {
+    let snapshot = call.snapshot()?;
+    params.zone.as_deref().map(|zone| check_zone(&snapshot, zone)).transpose()?;
+    let matches = params.pattern.as_deref().map(matcher).transpose()?;
+    let is_wanted = |entry: &&Entry| {
+        call.sees(entry)
+            && params.zone.as_ref().is_none_or(|zone| *zone == entry.zone.name)
+            && matches.as_ref().is_none_or(|matches| matches(entry))
+    };
+    let wanted: Vec<&Entry> = snapshot.skills.iter().filter(is_wanted).collect();
+    let page = if call.is_model() { MODEL_PAGE } else { usize::MAX };
+    let (offset, limit) = (params.offset.unwrap_or(0), params.limit.unwrap_or(page).min(page));
+    Ok(Listing {
+        count: wanted.len(),
+        items: wanted.iter().skip(offset).take(limit).map(|entry| Item::of(call, entry)).collect(),
+        next_offset: Some(offset.saturating_add(limit)).filter(|next| *next < wanted.len()),
+        zones: zones(call, &snapshot),
+        broken: snapshot.broken.iter().take(page).cloned().collect(),
+        shadows: shadows(call, &snapshot).take(page).collect(),
+    })
+}
+
+fn matcher(pattern: &str) -> Result<impl Fn(&Entry) -> bool + use<>> {
+    let (literal, is_glob) = (regex::escape(pattern.trim()), pattern.contains(['*', '?']));
+    let expression = if is_glob { format!("^{}$", literal.replace(r"\*", ".*").replace(r"\?", ".")) } else { literal };
+    let regex = regex::RegexBuilder::new(&expression).case_insensitive(true).size_limit(1 << 20).build();
+    let regex = regex.map_err(|_| Error::invalid("`pattern` is too long").hint("search takes text of any length"))?;
+    Ok(move |entry: &Entry| regex.is_match(entry.name()) || (!is_glob && regex.is_match(&entry.card.description)))
+}
+
+fn listing_text(listing: &Listing) -> String {
+    paged(listing, |item| item.line(LISTED_DESCRIPTION))
+}
+
+fn inventory_text(listing: &Listing) -> String {
+    paged(listing, |item| {
+        format!("{}\n", serde_json::json!({ "name": item.name, "id": item.id, "zone": item.zone, "hot": item.hot }))
+    })
+}
+
+fn paged(listing: &Listing, line: fn(&Item) -> String) -> String {
+    let mut text: String = listing.items.iter().map(line).collect();
+    let _ = write!(text, "{} of {} shown.", listing.items.len(), listing.count);
+    if let Some(offset) = listing.next_offset {
+        let _ = write!(text, " For more, pass offset {offset}, or search.");
+    }
+    if !listing.broken.is_empty() {
+        text += " Some skills are broken; `repertoire doctor` tells the user why.";
+    }
+    text
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[schemars(rename = "CatalogStats")]
+pub struct Stats {
+    pub skills: usize,
+    pub broken: usize,
+    pub shadows: usize,
+    pub hot: usize,
+    pub disabled: usize,
+    /// How many are in the open state.
+    pub open: usize,
+    pub bytes: u64,
+    #[serde(flatten)]
+    pub activity: Totals,
+}
+
+impl Stats {
+    pub(super) fn of(call: &Call, snapshot: &Snapshot) -> Self {
+        let seen = || snapshot.skills.iter().filter(|entry| call.sees(entry));
+        let opened = call.library.opened.lock().clone();
+        Self {
+            skills: seen().count(),
+            broken: snapshot.broken.len(),
+            shadows: shadows(call, snapshot).count(),
+            hot: seen().filter(|entry| entry.hot).count(),
+            disabled: seen().filter(|entry| entry.disabled_in.is_some()).count(),
+            open: seen().filter(|entry| opened.contains(&entry.id)).count(),
+            bytes: seen().map(|entry| entry.card.bytes).sum(),
+            activity: call.library.ledger.totals().unwrap_or_default(),
+        }
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "CatalogStatus")]
+pub struct Status {
+    pub home: PathBuf,
+    pub project: PathBuf,
+    pub stats: Stats,
+    pub zones: Vec<ZoneSummary>,
+    pub menu: MenuSummary,
+    pub most_used: Vec<Usage>,
+    /// The first 50 by name.
+    pub never_used: Vec<String>,
+    pub never_used_count: usize,
+    /// Why the counts of use are missing, if they are.
+    pub ledger_problem: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Usage {
+    pub name: String,
+    pub id: String,
+    /// Opens and runs.
+    pub uses: u64,
+}
+
+fn status(call: &Call, _: NoParams) -> Result<Status> {
+    let snapshot = call.snapshot()?;
+    let uses = call.library.ledger.uses();
+    let uses_of = |entry: &Entry| uses.as_ref().ok().and_then(|uses| uses.get(&entry.id)).copied().unwrap_or(0);
+    let (mut used, unused): (Vec<&Entry>, Vec<&Entry>) = snapshot.skills.iter().partition(|entry| uses_of(entry) > 0);
+    used.sort_by_key(|entry| Reverse(uses_of(entry)));
+    let usage = |entry: &&Entry| Usage { name: entry.name().to_owned(), id: entry.id.clone(), uses: uses_of(entry) };
+    Ok(Status {
+        home: call.library.home.folder.clone(),
+        project: snapshot.layout.project.clone(),
+        stats: Stats::of(call, &snapshot),
+        zones: zones(call, &snapshot),
+        menu: MenuSummary::of(call, &snapshot),
+        most_used: used.iter().take(MOST_USED).map(usage).collect(),
+        never_used: unused.iter().take(NEVER_USED).map(|entry| entry.handle().to_owned()).collect(),
+        never_used_count: unused.len(),
+        ledger_problem: uses.as_ref().err().map(Error::to_string),
+    })
+}

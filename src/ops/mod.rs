@@ -1,0 +1,64 @@
+//! The one table of operations. Every front, the manifest, the types and the reference page derive from it.
+
+pub mod audit;
+mod call;
+pub mod catalog;
+pub mod choices;
+pub mod config;
+pub mod events;
+pub mod forge;
+mod library;
+mod operation;
+mod request;
+pub mod run;
+mod schema;
+pub mod search;
+pub mod session;
+pub mod skill;
+pub mod system;
+pub mod tool_sets;
+pub mod tools;
+
+pub use call::{Call, Caller, Context};
+pub use events::Event;
+pub use library::{Library, Lifetime};
+pub use operation::{Access, Effect, NameParams, NoParams, Op, Operation, encode, guarded};
+pub use request::Reply;
+
+use crate::error::{Code, Error, Result};
+
+pub static TABLE: &[&dyn Operation] = &[
+    &catalog::LS,
+    &search::SEARCH,
+    &catalog::STATUS,
+    &audit::AUDIT,
+    &session::STEP,
+    &skill::OPEN,
+    &skill::PEEK,
+    &skill::DROP,
+    &audit::CHECK,
+    &run::RUN,
+    &run::PLAN_RUN,
+    &run::FINISH_RUN,
+    &forge::FORGE,
+    &forge::PLAN_FORGE,
+    &forge::FINISH_FORGE,
+    &choices::DISABLE,
+    &choices::ENABLE,
+    &choices::HOT_ADD,
+    &choices::HOT_REMOVE,
+    &choices::HOT_LIST,
+    &config::SHOW,
+    &config::SET,
+    &tools::CALL,
+    &system::PING,
+    &system::MANIFEST,
+];
+
+pub fn find(name: &str) -> Result<&'static dyn Operation> {
+    TABLE.iter().copied().find(|operation| operation.about().name == name).ok_or_else(|| {
+        Error::new(Code::UnknownOperation, format!("unknown method '{}'", crate::text::shorten(name, 100)))
+            .hint("system.manifest lists the operations")
+            .suggest(name, TABLE.iter().map(|operation| operation.about().name))
+    })
+}

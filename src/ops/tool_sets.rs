@@ -1,0 +1,104 @@
+//! Each set of tools, as rows over the operations.
+
+use super::{
+    audit, catalog, forge, run, search, skill, system,
+    tools::{Parameter, Tool, parameter},
+};
+use crate::config::{Config, ToolChoice};
+
+const NAME: Parameter = parameter("name");
+
+const fn tool(
+    name: &'static str,
+    operation: &'static dyn super::Operation,
+    description: &'static str,
+    parameters: &'static [Parameter],
+) -> Tool {
+    Tool { name, description, operation, parameters }
+}
+
+static SKILLS: &[Tool] = &[
+    tool("skill", &skill::OPEN, "Load a skill's instructions.", &[NAME]),
+    tool(
+        "skill_search",
+        &search::SEARCH,
+        "Find skills for a task. If query is not English, also translate it in english.",
+        &[parameter("query"), parameter("english")],
+    ),
+    tool("catalog_ls", &catalog::LS, "List skills.", &[parameter("pattern"), parameter("offset")]),
+    tool("catalog_audit", &audit::AUDIT, "Check all skills.", &[]),
+    tool("skill_peek", &skill::PEEK, "Read a skill's file.", &[NAME, parameter("path")]),
+    tool(
+        "skill_run",
+        &run::RUN,
+        "Run a skill's scripts/ file.",
+        &[NAME, parameter("script"), parameter("args"), parameter("timeout")],
+    ),
+    tool("skill_drop", &skill::DROP, "Release a skill.", &[NAME]),
+    tool("skill_forge", &forge::FORGE, "Create a project skill.", &[NAME, parameter("description"), parameter("body")]),
+    tool("skill_check", &audit::CHECK, "Check a skill.", &[NAME.required()]),
+];
+
+static SYSTEM: &[Tool] = &[
+    tool("system_ping", &system::PING, "Check that the skill library answers.", &[]),
+    tool("system_manifest", &system::MANIFEST, "List the skill library's operations.", &[]),
+];
+
+/// What MCP offers unless told otherwise.
+pub static MCP: &[Tool] = &[
+    tool(
+        "skill_search",
+        &search::SEARCH,
+        "Find skills (expert instructions) for a task. Search before any specialised work. If query is not English, also translate it in english.",
+        &[parameter("query"), parameter("english"), parameter("limit").default("8")],
+    ),
+    tool("skill_load", &skill::OPEN, "Load a skill's instructions, its folder and the names of its files.", &[NAME]),
+    tool(
+        "skill_list",
+        &catalog::LS,
+        "List skills, a page at a time. pattern is text in the name or description.",
+        &[parameter("pattern"), parameter("offset")],
+    ),
+    tool(
+        "skill_read",
+        &skill::PEEK,
+        "Read one of a skill's files, by its path inside the skill.",
+        &[NAME, parameter("path")],
+    ),
+];
+
+/// SkillDock's names and parameters, for prompts that were written for it.
+pub static SKILLDOCK: &[Tool] = &[
+    tool(
+        "find_skills",
+        &search::SEARCH,
+        "Find skills for a task.",
+        &[
+            parameter("task").passed_as("query"),
+            parameter("limit").default("5"),
+            parameter("include_hot").default("false"),
+        ],
+    ),
+    tool("load_skill", &skill::OPEN, "Load a skill's instructions.", &[parameter("skill").passed_as("name")]),
+    tool(
+        "read_skill_asset",
+        &skill::PEEK,
+        "Read one of a skill's files.",
+        &[parameter("skill").passed_as("name"), parameter("path")],
+    ),
+    tool(
+        "list_installed_skills",
+        &catalog::INVENTORY,
+        "List the skills' ids, sources and HOT state, a page at a time.",
+        &[parameter("offset")],
+    ),
+];
+
+/// The tools of `tools()`, which DSH gets.
+pub fn for_harness(config: &Config) -> Vec<Tool> {
+    let mut tools = SKILLS.to_vec();
+    if config.tools == ToolChoice::Full {
+        tools.extend(SYSTEM);
+    }
+    tools
+}

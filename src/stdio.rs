@@ -1,0 +1,54 @@
+//! `--io`: one JSON request a line in, one JSON reply a line out.
+
+use std::io::{self, BufRead, Read, Write};
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::{
+    cancel::Cancel,
+    error::Result,
+    json::{self, MAX_REQUEST_BYTES},
+    ops::{Library, Reply},
+    text,
+};
+
+#[derive(Serialize)]
+struct Line {
+    id: Value,
+    #[serde(flatten)]
+    reply: Reply,
+}
+
+/// Serves until the input ends. A request without an `id` gets no reply; a line that is no request gets one with a null id.
+pub fn serve(library: &Library, mut input: impl BufRead, mut output: impl Write) -> io::Result<()> {
+    loop {
+        let mut line = Vec::new();
+        if input.by_ref().take(MAX_REQUEST_BYTES as u64 + 2).read_until(b'\n', &mut line)? == 0 {
+            return Ok(());
+        }
+        let is_cut = line.len() > MAX_REQUEST_BYTES + 1 && !line.ends_with(b"\n");
+        let (id, reply) = match if is_cut { Err(json::request_too_large()) } else { read_request(&line) } {
+            Ok(None) => continue,
+            Ok(Some(request)) => (
+                request.as_object().map_or(Some(Value::Null), |request| request.get("id").cloned()),
+                library.answer(request, Cancel::default()),
+            ),
+            Err(error) => (Some(Value::Null), Err(error).into()),
+        };
+        if let Some(id) = id {
+            let mut bytes = serde_json::to_vec(&Line { id, reply })?;
+            bytes.push(b'\n');
+            output.write_all(&bytes)?;
+            output.flush()?;
+        }
+        if is_cut {
+            input.skip_until(b'\n')?;
+        }
+    }
+}
+
+fn read_request(line: &[u8]) -> Result<Option<Value>> {
+    let line = text::decode(line)?;
+    Some(line.trim()).filter(|line| !line.is_empty()).map(json::parse_request).transpose()
+}

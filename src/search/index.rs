@@ -1,6 +1,7 @@
 //! The index of one kind of document: what callers search.
 
 use std::{
+    fs,
     path::PathBuf,
     sync::Arc,
     time::{Duration, Instant},
@@ -8,28 +9,39 @@ use std::{
 
 use parking_lot::Mutex;
 
-use super::{Documents, Encoder, Hit, Query, keywords::Keywords, lane::Lane, store::Store};
+use super::{
+    Documents, Encoder, Hit, Query,
+    encoder::Progress,
+    keywords::Keywords,
+    lane::Lane,
+    meaning::{self, Meaning},
+    query::Parsed,
+    rank,
+    store::Store,
+};
 use crate::{cancel::Cancel, error::Result};
 
-/// How long a suggestion waits for the whole index, and how long for anything at all.
+/// How long a suggestion waits for the whole index, how long for any, and until when it may still ask the model.
 const WAIT_FOR_BODIES: Duration = Duration::from_millis(60);
 const WAIT_FOR_HEADINGS: Duration = Duration::from_millis(220);
-const CONFIDENT: f32 = 0.4;
+const WAIT_FOR_MEANING: Duration = Duration::from_millis(30);
 
 pub struct Index {
+    folder: PathBuf,
     whole: Lane<Keywords>,
     headings: Lane<Keywords>,
     encoder: Arc<Encoder>,
+    meaning: Mutex<Option<Arc<Meaning>>>,
 }
 
 impl Index {
-    /// `folder` lies under `cache/` and is this index's alone. Nothing is read or started yet.
+    /// `folder` lies under `cache/`, beside those of other indexes. Nothing is read or started yet.
     pub fn new(folder: PathBuf, encoder: Arc<Encoder>) -> Self {
         let lane = |folder| {
             let store = Mutex::new(Store::new(folder));
-            Lane::new(move |documents, cancel| store.lock().view(documents, cancel).map(Keywords::new))
+            Lane::new(move |documents, cancel| store.lock().view(&**documents, cancel).map(Keywords::new))
         };
-        Self { whole: lane(Some(folder)), headings: lane(None), encoder }
+        Self { whole: lane(Some(folder.clone())), headings: lane(None), folder, encoder, meaning: Mutex::default() }
     }
 
     pub fn encoder(&self) -> &Encoder {
@@ -39,6 +51,7 @@ impl Index {
     /// Starts indexing in the background, for a caller that expects a search.
     pub fn prepare(&self, documents: &Arc<dyn Documents>) {
         self.whole.job(documents);
+        self.meaning().and_then(|meaning| meaning.load(documents, Instant::now()));
     }
 
     /// The best `limit` of the documents that `keep` accepts. It waits until all of them are indexed.
@@ -50,8 +63,13 @@ impl Index {
         limit: usize,
         cancel: &Cancel,
     ) -> Result<Vec<Hit>> {
-        let keywords = self.whole.job(documents).wait(cancel)?;
-        Ok(best(&keywords.score(query), keep, limit))
+        let (keywords, parsed) = (self.whole.job(documents), Parsed::new(query));
+        // A model that fails is left out. `Encoder::problem` tells why.
+        let closeness = self.meaning().filter(|_| !parsed.terms.is_empty()).and_then(|meaning| {
+            meaning.load_fully(documents, cancel).and_then(|loaded| meaning.closeness(&loaded, query)).ok()
+        });
+        let evidence = keywords.wait(cancel)?.evidence(query.text, &parsed);
+        Ok(rank::top(&evidence, closeness.as_deref(), keep, limit))
     }
 
     /// Only the hits that are worth an interruption, within 300 ms: by headings alone until bodies are indexed.
@@ -62,34 +80,51 @@ impl Index {
         keep: impl Fn(usize) -> bool,
         limit: usize,
     ) -> Vec<Hit> {
-        let (start, whole) = (Instant::now(), self.whole.job(documents));
+        let (start, whole, parsed) = (Instant::now(), self.whole.job(documents), Parsed::new(message.into()));
+        if parsed.is_vague {
+            return Vec::new();
+        }
+        let closeness = self.meaning().and_then(|meaning| {
+            let loaded = meaning.load(documents, start + WAIT_FOR_MEANING)?.ok()?;
+            meaning.closeness(&loaded, message.into()).ok()
+        });
         let ready = whole.wait_until(start + WAIT_FOR_BODIES).or_else(|| {
             let headings = self.headings.job(documents).wait_until(start + WAIT_FOR_HEADINGS);
             whole.wait_until(start).or(headings)
         });
         let Some(Ok(keywords)) = ready else { return Vec::new() };
-        let mut hits = best(&keywords.score(message.into()), keep, limit);
-        hits.retain(|hit| hit.score >= CONFIDENT);
-        hits
+        rank::confident(&keywords.evidence(message, &parsed), closeness.as_deref(), keep, limit)
     }
-}
 
-/// Ties go to the earlier document.
-fn best(scores: &[f32], keep: impl Fn(usize) -> bool, limit: usize) -> Vec<Hit> {
-    let (mut hits, mut floor) = (Vec::new(), 0.0);
-    let cut = |hits: &mut Vec<Hit>| {
-        hits.sort_by(|one, other| other.score.total_cmp(&one.score));
-        hits.truncate(limit);
-    };
-    for (index, &score) in scores.iter().enumerate() {
-        if score > floor && keep(index) {
-            hits.push(Hit { index, score });
-            if hits.len() / 2 > limit {
-                cut(&mut hits);
-                floor = hits.last().map_or(f32::MAX, |last| last.score);
-            }
-        }
+    /// Gives every document its vector, now and on every core. Without a model there is nothing to do.
+    pub fn embed(&self, documents: &dyn Documents, progress: Progress<'_>, cancel: &Cancel) -> Result<()> {
+        self.meaning().map_or(Ok(()), |meaning| meaning.embed(documents, progress, cancel))
     }
-    cut(&mut hits);
-    hits
+
+    /// How many documents have a vector.
+    pub fn embedded(&self, documents: &dyn Documents) -> usize {
+        self.meaning().map_or(0, |meaning| documents.count() - meaning.missing(documents))
+    }
+
+    /// Ends the background work, and saves the vectors that it has made.
+    pub fn close(&self) {
+        drop(self.meaning.lock().take());
+        self.whole.close();
+        self.headings.close();
+    }
+
+    /// For when the model has been removed.
+    pub fn forget_vectors(&self) {
+        drop(self.meaning.lock().take());
+        let _ = fs::remove_dir_all(meaning::vectors_folder(&self.folder));
+    }
+
+    fn meaning(&self) -> Option<Arc<Meaning>> {
+        let installed = self.encoder.installed().ok().flatten();
+        let mut meaning = self.meaning.lock();
+        if !meaning.as_ref().zip(installed.as_ref()).is_some_and(|(meaning, installed)| meaning.is_of(installed)) {
+            *meaning = installed.map(|installed| Arc::new(Meaning::new(&self.folder, installed)));
+        }
+        meaning.clone()
+    }
 }

@@ -15,18 +15,18 @@ use crate::{
     error::{Code, Error, Result},
 };
 
-type Work<T> = dyn Fn(&dyn Documents, &Cancel) -> Result<T> + Send + Sync;
+type Work<T> = dyn Fn(&Arc<dyn Documents>, &Cancel) -> Result<T> + Send + Sync;
 
 pub struct Lane<T> {
     work: Arc<Work<T>>,
     entries: Mutex<Vec<Entry<T>>>,
-    closing: Cancel,
 }
 
 struct Entry<T> {
     /// Also keeps the address from being used again.
     documents: Weak<dyn Documents>,
     job: Arc<Job<T>>,
+    closing: Cancel,
     thread: Option<JoinHandle<()>>,
 }
 
@@ -36,8 +36,8 @@ pub struct Job<T> {
 }
 
 impl<T: Send + Sync + 'static> Lane<T> {
-    pub fn new(work: impl Fn(&dyn Documents, &Cancel) -> Result<T> + Send + Sync + 'static) -> Self {
-        Self { work: Arc::new(work), entries: Mutex::default(), closing: Cancel::default() }
+    pub fn new(work: impl Fn(&Arc<dyn Documents>, &Cancel) -> Result<T> + Send + Sync + 'static) -> Self {
+        Self { work: Arc::new(work), entries: Mutex::default() }
     }
 
     /// The job for this set, started now unless it was before.
@@ -52,24 +52,32 @@ impl<T: Send + Sync + 'static> Lane<T> {
             return entry.job.clone();
         }
         let job = Arc::new(Job { outcome: Mutex::new(None), done: Condvar::new() });
-        let (work, closing, documents, result) =
-            (self.work.clone(), self.closing.clone(), documents.clone(), job.clone());
+        let closing = Cancel::default();
+        let (work, cancel, documents, result) = (self.work.clone(), closing.clone(), documents.clone(), job.clone());
         let spawned = thread::Builder::new().name("repertoire-index".into()).spawn(move || {
-            let outcome = catch_unwind(AssertUnwindSafe(|| work(&*documents, &closing)));
+            let outcome = catch_unwind(AssertUnwindSafe(|| work(&documents, &cancel)));
             drop(documents);
             result.finish(outcome.unwrap_or_else(|_| Err(Error::new(Code::Internal, "indexing failed unexpectedly"))));
         });
         let thread =
             spawned.map_err(|error| job.finish(Err(Error::new(Code::Io, format!("cannot start indexing: {error}")))));
-        entries.push(Entry { documents: weak, job: job.clone(), thread: thread.ok() });
+        entries.push(Entry { documents: weak, job: job.clone(), closing, thread: thread.ok() });
         job
     }
 }
 
 impl<T> Drop for Lane<T> {
     fn drop(&mut self) {
-        self.closing.cancel();
-        let threads = self.entries.get_mut().drain(..).filter_map(|entry| entry.thread);
+        self.close();
+    }
+}
+
+impl<T> Lane<T> {
+    /// Cancels every job, and waits for its thread to end.
+    pub fn close(&self) {
+        let entries = std::mem::take(&mut *self.entries.lock());
+        entries.iter().for_each(|entry| entry.closing.cancel());
+        let threads = entries.into_iter().filter_map(|entry| entry.thread);
         // A job that held the last handle to its documents may be what drops their index.
         threads.filter(|thread| thread.thread().id() != thread::current().id()).for_each(|thread| drop(thread.join()));
     }

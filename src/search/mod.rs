@@ -1,16 +1,21 @@
 //! Ranks documents for a query, by keywords and, once a model is installed, by meaning. It knows nothing of
 //! skills or memory. `docs/search.md` has the ranking and the stored formats.
 
-mod encoder;
+pub mod encoder;
+mod glossary;
 mod index;
 mod keywords;
 mod lane;
+mod meaning;
+mod phrases;
 mod query;
+mod rank;
 mod segment;
 mod store;
 mod terms;
 #[cfg(test)]
 mod tests;
+mod vectors;
 mod view;
 
 use std::borrow::Cow;
@@ -61,6 +66,6 @@ impl<'a> From<&'a str> for Query<'a> {
 pub struct Hit {
     /// The document's place in its `Documents`.
     pub index: usize,
-    /// Above 0 and at most 1, which is a document's exact name.
+    /// Between 0 and 1: about 0.4 for one rare word of the heading, and 1 only for the exact name.
     pub score: f32,
 }

@@ -3,27 +3,30 @@
 //! | Part | Bytes, little-endian |
 //! |---|---|
 //! | header | checksum of all that follows (8), documents (4), terms (4) |
-//! | each document | key (16), tokens in each field (4 × 4), pairs in all of them (4) |
+//! | each document | key (16), tokens in each field (4 × 4), pairs in all of them (4), where its phrases end (4) |
+//! | each document | its phrases, as a Bloom filter |
 //! | each term, ascending | hash (8), where its postings end (4) |
 //! | each posting | a varint of twice the step to its document, plus 1 if it is in the heading; the count in the body (1); if in the heading, the counts there (1) |
 
 use std::io::Read;
 
 use ahash::AHashMap;
-use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
     Heading,
+    phrases::{self, Phrase},
     terms::{self, Term, Token},
 };
 
 /// Name, description, keywords, body.
 pub const FIELDS: usize = 4;
+pub const BODY: usize = 3;
 /// The most that one segment holds, which bounds the memory of a build and the work lost when one is cut short.
 pub const MAX_DOCUMENTS: usize = 4096;
 
 const HEADER_BYTES: usize = 16;
-const DOCUMENT_BYTES: usize = 36;
+const DOCUMENT_BYTES: usize = 40;
 const TERM_BYTES: usize = 12;
 /// Counts stop here, long after a further one has ceased to matter.
 const MAX_COUNTS: Counts = [3, 15, 3, 255];
@@ -40,6 +43,7 @@ pub struct Shape {
 
 pub struct Segment {
     bytes: Vec<u8>,
+    phrases_at: usize,
     terms_at: usize,
     postings_at: usize,
     /// The same for the same documents, so that two processes that index them write one file.
@@ -54,11 +58,11 @@ impl Segment {
     }
 
     fn new(bytes: Vec<u8>) -> Option<Self> {
-        let terms_at = HEADER_BYTES + number(&bytes, 8) * DOCUMENT_BYTES;
+        let phrases_at = HEADER_BYTES + number(&bytes, 8) * DOCUMENT_BYTES;
+        let id = xxh3_64(bytes.get(HEADER_BYTES..phrases_at)?);
+        let terms_at = phrases_at + number(&bytes, phrases_at - 4);
         let postings_at = terms_at + number(&bytes, 12) * TERM_BYTES;
-        let mut id = Xxh3::new();
-        id.update(bytes.get(HEADER_BYTES..terms_at)?);
-        (postings_at <= bytes.len()).then(|| Self { id: id.digest(), bytes, terms_at, postings_at })
+        (postings_at <= bytes.len()).then_some(Self { id, bytes, phrases_at, terms_at, postings_at })
     }
 
     /// The keys in a stored segment, unchecked, without reading the rest of it.
@@ -75,10 +79,15 @@ impl Segment {
     }
 
     pub fn documents(&self) -> impl ExactSizeIterator<Item = (u128, Shape)> {
-        self.bytes[HEADER_BYTES..self.terms_at].chunks(DOCUMENT_BYTES).map(|row| {
+        self.bytes[HEADER_BYTES..self.phrases_at].chunks(DOCUMENT_BYTES).map(|row| {
             let lengths = std::array::from_fn(|field| number(row, 16 + 4 * field) as u32);
             (u128::from_le_bytes(array(row, 0)), Shape { lengths, pairs: number(row, 32) as u32 })
         })
+    }
+
+    pub fn phrases(&self, place: usize) -> &[u8] {
+        let end = |place: usize| self.phrases_at + number(&self.bytes, HEADER_BYTES + (place + 1) * DOCUMENT_BYTES - 4);
+        self.bytes.get(place.checked_sub(1).map_or(self.phrases_at, end)..end(place)).unwrap_or_default()
     }
 
     fn terms(&self) -> &[[u8; TERM_BYTES]] {
@@ -126,19 +135,21 @@ struct Posting {
 /// Takes up to `MAX_DOCUMENTS` documents. Each distinct term has a slot, numbered as it first appears.
 #[derive(Default)]
 pub struct Builder {
-    documents: Vec<(u128, Shape)>,
+    /// With the phrases of each.
+    documents: Vec<(u128, Shape, Vec<u8>)>,
     slots: AHashMap<Term, u32>,
     /// Saves stemming a word twice.
     spellings: AHashMap<u64, u32>,
-    /// For each slot, its latest posting.
-    latest: Vec<usize>,
+    /// For each slot, its term and its latest posting.
+    latest: Vec<(Term, usize)>,
     postings: Vec<Posting>,
 }
 
 impl Builder {
     pub fn add(&mut self, key: u128, heading: &Heading<'_>, body: &str) {
-        let mut shape = Shape::default();
+        let (mut shape, mut phrases) = (Shape::default(), Vec::new());
         for (field, text) in [heading.name, heading.description, &heading.keywords, body].into_iter().enumerate() {
+            let mut previous = None;
             terms::tokenize(text, |token| {
                 shape.lengths[field] += u32::from(!matches!(token, Token::Single(_)));
                 shape.pairs += u32::from(matches!(token, Token::Pair(..)));
@@ -149,19 +160,25 @@ impl Builder {
                     slot
                 });
                 self.count(slot, field);
+                let word = matches!(token, Token::Word(_)).then_some(self.latest[slot as usize].0);
+                if let Some((first, second)) = std::mem::replace(&mut previous, word).zip(word) {
+                    let phrase = Phrase::new(first, second);
+                    phrases.push(phrase);
+                    phrases.extend((field != BODY).then(|| phrase.in_heading()));
+                }
             });
         }
         let name = self.slot(terms::name_term(heading.name));
         self.count(name, 0);
-        self.documents.push((key, shape));
+        self.documents.push((key, shape, phrases::filter(phrases)));
     }
 
     /// Takes over the documents of another segment that `keep` picks by their place there.
     pub fn copy(&mut self, segment: &Segment, keep: impl Fn(usize) -> bool) {
         let mut places = vec![None; segment.documents().len()];
-        for (place, document) in segment.documents().enumerate().filter(|(place, _)| keep(*place)) {
+        for (place, (key, shape)) in segment.documents().enumerate().filter(|(place, _)| keep(*place)) {
             places[place] = Some(self.documents.len() as u16);
-            self.documents.push(document);
+            self.documents.push((key, shape, segment.phrases(place).to_vec()));
         }
         for (row, entry) in segment.terms().iter().enumerate() {
             segment.postings_of_row(row, |old, counts| {
@@ -175,14 +192,14 @@ impl Builder {
 
     fn slot(&mut self, term: Term) -> u32 {
         *self.slots.entry(term).or_insert_with(|| {
-            self.latest.push(usize::MAX);
+            self.latest.push((term, usize::MAX));
             self.latest.len() as u32 - 1
         })
     }
 
     #[inline]
     fn count(&mut self, slot: u32, field: usize) {
-        let (place, latest) = (self.documents.len() as u16, &mut self.latest[slot as usize]);
+        let (place, latest) = (self.documents.len() as u16, &mut self.latest[slot as usize].1);
         if self.postings.get(*latest).is_none_or(|posting| posting.place != place) {
             *latest = self.postings.len();
             self.postings.push(Posting { slot, place, counts: Counts::default() });
@@ -202,10 +219,13 @@ impl Builder {
 
         let mut bytes = vec![0; 8];
         bytes.extend([self.documents.len(), terms.len()].into_iter().flat_map(|count| (count as u32).to_le_bytes()));
-        for (key, shape) in &self.documents {
+        let mut phrases_end = 0;
+        for (key, shape, phrases) in &self.documents {
+            phrases_end += phrases.len() as u32;
             bytes.extend(key.to_le_bytes());
-            bytes.extend(shape.lengths.into_iter().chain([shape.pairs]).flat_map(u32::to_le_bytes));
+            bytes.extend(shape.lengths.into_iter().chain([shape.pairs, phrases_end]).flat_map(u32::to_le_bytes));
         }
+        self.documents.iter().for_each(|(.., phrases)| bytes.extend(phrases));
         let (mut encoded, mut start) = (Vec::with_capacity(postings.len() * 3), 0);
         for (term, slot) in terms {
             let end = ends[slot as usize];

@@ -23,7 +23,7 @@ use crate::{
 };
 
 /// Changes with the layout of a segment, and with how text becomes terms.
-const EXTENSION: &str = "terms1";
+const EXTENSION: &str = "terms3";
 const LOCK: &str = "build.lock";
 /// Fewer documents than this are indexed in no time.
 const FEW: usize = 128;

@@ -8,7 +8,7 @@ use unicode_normalization::{
     UnicodeNormalization,
     char::{decompose_canonical, is_combining_mark},
 };
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::xxh3_64;
 
 /// A term is known by its hash alone.
 pub type Term = u64;
@@ -45,7 +45,8 @@ impl Token<'_> {
 
 /// The term that only a document of just this name holds.
 pub fn name_term(name: &str) -> Term {
-    xxh3_64_with_seed(name.trim().nfkc().collect::<String>().to_lowercase().as_bytes(), 1)
+    // No word has a space in it.
+    xxh3_64(format!("name {}", name.trim().nfkc()).to_lowercase().as_bytes())
 }
 
 /// A longer run is data, and only its start is kept.
@@ -80,7 +81,7 @@ impl<F: FnMut(Token<'_>)> Tokenizer<F> {
     fn push(&mut self, character: char) {
         if is_unspaced(character) {
             self.end_word();
-            let character = SIMPLIFIED.get(&character).copied().unwrap_or(character);
+            let character = simplified(character);
             (self.emit)(Token::Single(character));
             if let Some(previous) = self.previous.replace(character) {
                 (self.emit)(Token::Pair(previous, character));
@@ -117,7 +118,7 @@ impl<F: FnMut(Token<'_>)> Tokenizer<F> {
     }
 }
 
-pub fn is_han(character: char) -> bool {
+fn is_han(character: char) -> bool {
     matches!(character, '\u{3400}'..='\u{4dbf}' | '\u{4e00}'..='\u{9fff}' | '\u{20000}'..='\u{323af}')
 }
 
@@ -129,6 +130,10 @@ fn is_unspaced(character: char) -> bool {
 }
 
 /// Traditional characters are indexed as simplified ones, so that either script finds both.
+pub fn simplified(character: char) -> char {
+    SIMPLIFIED.get(&character).copied().unwrap_or(character)
+}
+
 static SIMPLIFIED: LazyLock<AHashMap<char, char>> = LazyLock::new(|| {
     let pairs = hanconv::RawDictionary::TSCharacters.iter();
     pairs.filter_map(|(from, to)| from.chars().next().zip(to.chars().next())).collect()

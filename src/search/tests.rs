@@ -106,6 +106,41 @@ fn finds_by_any_field_in_any_script() {
 }
 
 #[test]
+fn common_words_of_other_languages_find_english_documents() {
+    let (home, shelf) = (tempdir().unwrap(), shelf(&[], 20));
+    let index = open(home.path());
+    for query in ["给它加个水印", "透かしを入れる", "워터마크를 넣어줘"] {
+        assert_eq!(find(&index, &shelf, query), ["pdf"], "{query}");
+    }
+}
+
+#[test]
+fn words_in_the_order_of_the_query_rank_higher() {
+    let pair = [["one", "Plans.", "value of time, money"], ["other", "Plans.", "time value of money"]];
+    let (home, shelf) = (tempdir().unwrap(), shelf(&pair, 20));
+    assert_eq!(find(&open(home.path()), &shelf, "time value of money"), ["other", "one"]);
+}
+
+#[test]
+fn a_short_word_is_never_taken_for_a_name() {
+    let (home, shelf) = (tempdir().unwrap(), shelf(&[["one", "Words.", "xes yer zes yet"]], 0));
+    assert_eq!(find(&open(home.path()), &shelf, "yes"), [""; 0]);
+}
+
+#[test]
+fn suggests_for_a_request_and_not_for_small_talk() {
+    let (home, shelf) = (tempdir().unwrap(), shelf(&[], 300));
+    let (index, documents) = (open(home.path()), shelf.clone() as Arc<dyn Documents>);
+    find(&index, &shelf, "wait for the index");
+    let suggested = |message| index.suggest(&documents, message, |_| true, 3).first().map(|hit| hit.index);
+    assert_eq!(suggested("please fill in this PDF form"), Some(1));
+    assert_eq!(suggested("帮我生成这周的周报"), Some(2));
+    for message in ["go on", "and of a", "add one more", "which topic?", "继续"] {
+        assert_eq!(suggested(message), None, "{message}");
+    }
+}
+
+#[test]
 fn an_exact_name_comes_first() {
     let (home, shelf) = (tempdir().unwrap(), shelf(&[["++", "Odd.", ""]], 20));
     let index = open(home.path());

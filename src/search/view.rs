@@ -103,6 +103,21 @@ pub struct View {
 }
 
 impl View {
+    /// For each document, its part and its place there.
+    pub fn locate(&self) -> Vec<(u32, u32)> {
+        let mut places = vec![(ABSENT, 0); self.shapes.len()];
+        for (number, part) in self.parts.iter().enumerate() {
+            for (place, &index) in part.documents.iter().enumerate().filter(|(_, index)| **index != ABSENT) {
+                places[index as usize] = (number as u32, place as u32);
+            }
+        }
+        places
+    }
+
+    pub fn phrases(&self, (part, place): (u32, u32)) -> &[u8] {
+        self.parts.get(part as usize).map_or(&[], |part| part.segment.phrases(place as usize))
+    }
+
     pub fn postings(&self, term: Term, mut visit: impl FnMut(usize, Counts)) {
         for part in &self.parts {
             part.segment.postings(term, |place, counts| match part.documents.get(place) {

@@ -1,1 +1,2 @@
 export { createPlugin } from './bundle/plugin.js'
+export { apply, inject, name } from './bundle/dsh/row.js'

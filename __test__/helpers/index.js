@@ -5,6 +5,7 @@ import { createHome } from './home.js'
 export { addBundle, runTurn, startWeb } from './dsh.js'
 export { binary, createHome, execute, packageRoot, skillText } from './home.js'
 export { calling, startModel } from './model.js'
+export { gatedProvider, otherPlugin } from './other-plugin.js'
 
 /** A home (see createHome) that is removed, with everything started in it, when the test ends. */
 export function testHome(files, options) {

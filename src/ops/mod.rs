@@ -34,6 +34,7 @@ pub static TABLE: &[&dyn Operation] = &[
     &audit::AUDIT,
     &session::STEP,
     &skill::OPEN,
+    &skill::INSTRUCTIONS,
     &skill::PEEK,
     &skill::DROP,
     &audit::CHECK,

@@ -23,6 +23,13 @@ use crate::{
 pub static OPEN: Op<OpenParams, Opened> =
     Op::new("skill.open", "Gives a skill's whole text and names its files.", Effect::Reads, open)
         .for_model(Opened::for_model);
+pub static INSTRUCTIONS: Op<NameParams, Instructions> = Op::new(
+    "skill.instructions",
+    "Gives the text after a skill's frontmatter without opening it, for a host's own registry.",
+    Effect::Reads,
+    instructions,
+)
+.user_only();
 pub static PEEK: Op<PeekParams, Peeked> = Op::new("skill.peek", "Reads one file inside a skill.", Effect::Reads, peek)
     .for_model(|peeked| peeked.content.clone());
 pub static DROP: Op<NameParams, Dropped> =
@@ -103,6 +110,22 @@ pub(super) fn open_entry(call: &Call, snapshot: &Snapshot, entry: &Entry, params
         file: location.file,
         state: State::Open,
         plugin_root: entry.zone.plugin_root.clone(),
+    })
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "SkillInstructions")]
+pub struct Instructions {
+    pub text: String,
+    /// Where its relative paths start.
+    pub folder: PathBuf,
+}
+
+fn instructions(call: &Call, params: NameParams) -> Result<Instructions> {
+    let (_, entry) = call.find(&params.name)?;
+    Ok(Instructions {
+        text: present::instructions(&text_of(&entry)?).to_owned(),
+        folder: entry.location().folder().to_owned(),
     })
 }
 

@@ -23,6 +23,7 @@ pub mod ops;
 
 // Fronts
 pub mod cli;
+pub mod mcp;
 #[cfg(all(feature = "node", not(test)))]
 mod node;
 pub mod stdio;

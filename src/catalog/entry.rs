@@ -20,6 +20,16 @@ pub enum DisabledIn {
     Codex,
 }
 
+impl DisabledIn {
+    pub fn setting(self) -> &'static str {
+        match self {
+            Self::Repertoire => "`repertoire disable`",
+            Self::ClaudeCode => "`skillOverrides` in Claude Code's settings.json",
+            Self::Codex => "`[[skills.config]]` in Codex's config.toml",
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Entry {
     pub id: String,

@@ -5,6 +5,7 @@ mod bundled;
 mod cache;
 mod choices;
 pub mod conversation;
+pub mod doctor;
 mod documents;
 mod entry;
 mod hosts;

@@ -1,4 +1,4 @@
-//! `check` and `audit`.
+//! `check`, `audit` and `doctor`.
 
 use clap::Subcommand;
 
@@ -23,6 +23,11 @@ pub enum Command {
     },
     /// Check every skill in the catalog
     Audit,
+    /// Say whether each skill loads here, in DSH, Claude Code and Codex, and why not
+    Doctor {
+        /// Also looked for in the likely wrong places
+        name: Option<String>,
+    },
 }
 
 impl Command {
@@ -39,6 +44,7 @@ impl Command {
                 );
                 ui.show(&report, print_report).map(|()| exit_for(report.ok))
             }
+            Self::Doctor { name } => super::doctor::run(ui, name),
             Self::Audit => {
                 let audit = ui.ask(&AUDIT, AuditParams::default())?;
                 ui.show(&audit, |ui, audit| print_report(ui, &audit.report)).map(|()| exit_for(audit.report.ok))

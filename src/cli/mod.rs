@@ -2,6 +2,7 @@
 
 mod browse;
 mod choices;
+mod doctor;
 mod forge;
 mod judge;
 mod progress;
@@ -26,7 +27,8 @@ use crate::{
     config::Options,
     environment::Environment,
     error::{Error, IoContext, Result},
-    ops::{Context, Event, Library, Lifetime},
+    mcp,
+    ops::{Context, Event, Library, Lifetime, tool_sets::McpSet},
     stdio,
 };
 
@@ -68,6 +70,12 @@ enum Command {
     /// Show or change the settings
     #[command(subcommand)]
     Config(settings::Command),
+    /// Serve the skills to an MCP host on stdin and stdout
+    Serve {
+        /// skilldock replaces the default tools, and memory adds to them
+        #[arg(long, value_delimiter = ',', value_parser = ["default", "skilldock", "memory"])]
+        tools: Vec<String>,
+    },
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -82,6 +90,7 @@ impl Command {
             Self::Judge(command) => command.run(ui),
             Self::Choices(command) => command.run(ui),
             Self::Config(command) => command.run(ui),
+            Self::Serve { .. } => Err(needs_own_process()),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Arguments::command(), "repertoire", &mut script);
@@ -105,6 +114,9 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>, bundled_dir: Option<P
         Options { environment, home: arguments.home, config_file: arguments.config, config: None, bundled_dir };
     let outcome = match arguments.command {
         None => serve_lines(options),
+        Some(Command::Serve { tools }) => {
+            mcp::serve(options, tools.iter().map(|name| mcp_set(name)).collect()).map(|()| SUCCESS)
+        }
         Some(command) => {
             let progress = Arc::new(progress::Display::new(arguments.json));
             let shown = progress.clone();
@@ -127,6 +139,14 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>, bundled_dir: Option<P
         }
     };
     streams.finish(outcome, arguments.json)
+}
+
+fn mcp_set(name: &str) -> McpSet {
+    match name {
+        "skilldock" => McpSet::SkillDock,
+        "memory" => McpSet::Memory,
+        _ => McpSet::Default,
+    }
 }
 
 fn serve_lines(options: Options) -> Result<Exit> {

@@ -17,6 +17,7 @@ pub enum FaultKind {
     Missing,
     Unclosed,
     TooLarge,
+    AliasBomb,
     InvalidYaml,
 }
 
@@ -55,7 +56,7 @@ impl<'a> Frontmatter<'a> {
         let in_file = |fault: Fault| Fault { line: fault.line + yaml_line - 1, ..fault };
         let (pairs, repaired_lines) = match yaml::pairs(yaml) {
             Ok(pairs) => (pairs, Vec::new()),
-            Err(fault) if fault.kind == FaultKind::TooLarge => return Err(in_file(fault)),
+            Err(fault) if fault.kind != FaultKind::InvalidYaml => return Err(in_file(fault)),
             Err(_) => {
                 let (repaired, lines) = repair::quote_invalid_values(yaml);
                 (yaml::pairs(&repaired).map_err(in_file)?, lines.into_iter().map(|line| line + yaml_line).collect())
@@ -103,6 +104,11 @@ impl<'a> Frontmatter<'a> {
     /// The last line of the file on which a top-level key stands.
     pub fn line_of(&self, key: &str) -> Option<usize> {
         self.typed_value(key).map(|(line, _)| line)
+    }
+
+    /// Where a key, at any depth, first stands a second time in the same spelling.
+    pub fn line_of_repeated_key(&self) -> Option<usize> {
+        yaml::line_of_repeated_key(self.yaml).map(|line| line + self.yaml_line - 1)
     }
 
     fn typed_value(&self, key: &str) -> Option<(usize, &'a str)> {

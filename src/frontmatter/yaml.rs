@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::de::{Deserialize, DeserializeOwned, Deserializer, MapAccess, Visitor};
 use serde_json::Value;
-use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy, Options, UserMessageFormatter};
+use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy, Options, UserMessageFormatter, budget::BudgetBreach};
 
 use super::{Fault, FaultKind};
 
@@ -12,9 +12,19 @@ const MAX_DEPTH: usize = 32;
 
 /// Any YAML document, within the same limits on depth and aliases as frontmatter.
 pub fn from_yaml<T: DeserializeOwned>(yaml: &str) -> Result<T, Fault> {
+    serde_saphyr::from_str_with_options(yaml, options(yaml, DuplicateKeyPolicy::PassThrough))
+        .map_err(|error| fault(&error))
+}
+
+pub(super) fn line_of_repeated_key(yaml: &str) -> Option<usize> {
+    let error = serde_saphyr::from_str_with_options::<Value>(yaml, options(yaml, DuplicateKeyPolicy::Error)).err()?;
+    matches!(error.original_error(), serde_saphyr::Error::DuplicateMappingKey { .. }).then(|| fault(&error).line)
+}
+
+fn options(yaml: &str, duplicate_keys: DuplicateKeyPolicy) -> Options {
     let mut options = Options::default();
     options.strict_booleans = true;
-    options.duplicate_keys = DuplicateKeyPolicy::PassThrough;
+    options.duplicate_keys = duplicate_keys;
     options.non_finite_float_policy = NonFiniteFloatPolicy::AsString;
     options.with_snippet = false;
     options.alias_limits.max_total_replayed_events = 10_000;
@@ -22,23 +32,27 @@ pub fn from_yaml<T: DeserializeOwned>(yaml: &str) -> Result<T, Fault> {
         budget.max_depth = MAX_DEPTH;
         budget.max_total_scalar_bytes = (4 << 20) + 2 * yaml.len();
     }
-    serde_saphyr::from_str_with_options(yaml, options).map_err(|error| fault(&error))
+    options
 }
 
 fn fault(error: &serde_saphyr::Error) -> Fault {
     use serde_saphyr::Error::{AliasReplayLimitExceeded, AliasReplayStackDepthExceeded};
-    let line = error.location().map_or(1, |location| (location.line() as usize).max(1));
     let original = error.original_error();
-    if original.budget_breach().is_some()
-        || matches!(original, AliasReplayLimitExceeded { .. } | AliasReplayStackDepthExceeded { .. })
-    {
-        let cause = format!("the YAML is over the limit of {MAX_DEPTH} levels, or its aliases expand too far");
-        return Fault { kind: FaultKind::TooLarge, line, cause };
-    }
     // The parser's own position counts from the fence, so it would contradict `line`.
     let message = original.render_with_formatter(&UserMessageFormatter);
     let message = message.split(" at line ").next().unwrap_or_default();
-    Fault { kind: FaultKind::InvalidYaml, line, cause: format!("invalid YAML: {}", crate::text::shorten(message, 200)) }
+    let is_too_deep =
+        matches!(original.budget_breach(), Some(BudgetBreach::Depth { .. })) || message.contains("recursion limit");
+    let (kind, cause) = if is_too_deep {
+        (FaultKind::TooLarge, format!("the YAML is over the limit of {MAX_DEPTH} levels"))
+    } else if original.budget_breach().is_some()
+        || matches!(original, AliasReplayLimitExceeded { .. } | AliasReplayStackDepthExceeded { .. })
+    {
+        (FaultKind::AliasBomb, "the YAML's aliases expand past the limit".to_owned())
+    } else {
+        (FaultKind::InvalidYaml, format!("invalid YAML: {}", crate::text::shorten(message, 200)))
+    };
+    Fault { kind, line: error.location().map_or(1, |location| (location.line() as usize).max(1)), cause }
 }
 
 /// The top-level keys and values in order, repeats included.

@@ -83,8 +83,7 @@ impl Report {
 }
 
 fn audit(call: &Call, params: AuditParams) -> Result<AuditReport> {
-    let was_scanned = call.library.catalog.has_scanned(&call.project());
-    let snapshot = if was_scanned { call.rescan()? } else { call.snapshot()? };
+    let snapshot = call.fresh_snapshot()?;
     let stats = Stats::of(call, &snapshot);
     let findings = audit::of_catalog(&snapshot, |entry| call.sees(entry));
     let report = AuditReport {

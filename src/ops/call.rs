@@ -79,6 +79,11 @@ impl Call<'_> {
         self.library.catalog.rescan(&self.project())
     }
 
+    /// For a report on the disk as it is now, whatever the watcher has yet to see.
+    pub fn fresh_snapshot(&self) -> Result<Arc<Snapshot>> {
+        if self.library.catalog.has_scanned(&self.project()) { self.rescan() } else { self.snapshot() }
+    }
+
     /// Whether this caller may know of the skill.
     pub fn sees(&self, entry: &Entry) -> bool {
         !self.is_model() || entry.is_offered()

@@ -11,7 +11,7 @@ use super::{
     operation::{Effect, NameParams, NoParams, Op},
 };
 use crate::{
-    catalog::{Choices, DisabledIn},
+    catalog::Choices,
     disk::stored,
     error::{Code, Error, Result},
 };
@@ -100,13 +100,13 @@ fn switch(
 
 fn enable(call: &Call, params: NameParams) -> Result<Switched> {
     let switched = switch(call, params, disabled, false)?;
-    let place = match call.snapshot()?.lookup(&switched.id, false)?.and_then(|entry| entry.disabled_in) {
-        Some(DisabledIn::ClaudeCode) => "`skillOverrides` in Claude Code's settings.json",
-        Some(DisabledIn::Codex) => "`[[skills.config]]` in Codex's config.toml",
-        _ => return Ok(switched),
-    };
-    Err(Error::new(Code::Conflict, format!("`{}` is switched off by {place}", switched.name))
-        .hint("switch it on there"))
+    match call.snapshot()?.lookup(&switched.id, false)?.and_then(|entry| entry.disabled_in) {
+        Some(place) => {
+            Err(Error::new(Code::Conflict, format!("`{}` is disabled by {}", switched.name, place.setting()))
+                .hint("switch it on there"))
+        }
+        None => Ok(switched),
+    }
 }
 
 fn hot_list(call: &Call, _: NoParams) -> Result<HotSkills> {

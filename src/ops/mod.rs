@@ -5,8 +5,10 @@ mod call;
 pub mod catalog;
 pub mod choices;
 pub mod config;
+pub mod doctor;
 pub mod events;
 pub mod forge;
+pub mod hot_tools;
 mod library;
 mod operation;
 mod request;
@@ -32,12 +34,14 @@ pub static TABLE: &[&dyn Operation] = &[
     &search::SEARCH,
     &catalog::STATUS,
     &audit::AUDIT,
+    &doctor::DOCTOR,
     &session::STEP,
     &skill::OPEN,
     &skill::INSTRUCTIONS,
     &skill::PEEK,
     &skill::DROP,
     &audit::CHECK,
+    &doctor::INSPECT,
     &run::RUN,
     &run::PLAN_RUN,
     &run::FINISH_RUN,

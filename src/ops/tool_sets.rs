@@ -45,7 +45,7 @@ static SYSTEM: &[Tool] = &[
 ];
 
 /// What MCP offers unless told otherwise.
-pub static MCP: &[Tool] = &[
+static MCP: &[Tool] = &[
     tool(
         "skill_search",
         &search::SEARCH,
@@ -68,7 +68,7 @@ pub static MCP: &[Tool] = &[
 ];
 
 /// SkillDock's names and parameters, for prompts that were written for it.
-pub static SKILLDOCK: &[Tool] = &[
+static SKILLDOCK: &[Tool] = &[
     tool(
         "find_skills",
         &search::SEARCH,
@@ -101,4 +101,18 @@ pub fn for_harness(config: &Config) -> Vec<Tool> {
         tools.extend(SYSTEM);
     }
     tools
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum McpSet {
+    Default,
+    SkillDock,
+    /// Beside the skill tools.
+    Memory,
+}
+
+pub fn for_mcp(sets: &[McpSet], _config: &Config) -> Vec<Tool> {
+    let has_default = sets.contains(&McpSet::Default) || !sets.contains(&McpSet::SkillDock);
+    let chosen = [(has_default, MCP), (sets.contains(&McpSet::SkillDock), SKILLDOCK)];
+    chosen.into_iter().filter(|(is_chosen, _)| *is_chosen).flat_map(|(_, tools)| tools).copied().collect()
 }

@@ -39,10 +39,14 @@ impl<'a> Document<'a> {
         Ok(Self { name, description, frontmatter, folder_name })
     }
 
-    /// A flag as DSH spells it. `None` if it is absent or unreadable.
+    /// `None` if it is absent or unreadable.
     pub fn flag(&self, key: &str) -> Option<bool> {
-        let value = self.frontmatter.get(key)?;
-        match value.as_str().map_or_else(|| value.to_string(), |text| text.trim().to_ascii_lowercase()).as_str() {
+        Self::read_flag(self.frontmatter.get(key)?)
+    }
+
+    /// A flag in any of the spellings that DSH takes.
+    pub fn read_flag(value: &Value) -> Option<bool> {
+        match value.as_str().map_or_else(|| value.to_string(), str::to_ascii_lowercase).as_str() {
             "true" | "yes" | "on" | "1" => Some(true),
             "false" | "no" | "off" | "0" => Some(false),
             _ => None,
@@ -126,7 +130,12 @@ fn holds_mapping(value: &Value) -> bool {
 }
 
 pub fn is_kebab_case(name: &str) -> bool {
+    name.len() <= MAX_NAME_CHARS && has_kebab_shape(name)
+}
+
+/// `is_kebab_case`, at any length.
+pub fn has_kebab_shape(name: &str) -> bool {
     let is_word =
         |word: &str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
-    name.len() <= MAX_NAME_CHARS && name.split('-').all(is_word)
+    name.split('-').all(is_word)
 }

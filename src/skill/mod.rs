@@ -11,5 +11,5 @@ mod rules;
 pub mod script;
 
 pub use card::{Card, Location, MAX_BYTES};
-pub use document::{Document, is_kebab_case};
+pub use document::{Document, has_kebab_shape};
 pub use rules::{Flaw, Rule, Severity};

@@ -119,7 +119,7 @@ impl From<Fault> for Flaw {
         let rule = match fault.kind {
             FaultKind::Missing => Rule::FrontmatterMissing,
             FaultKind::Unclosed => Rule::FrontmatterUnclosed,
-            FaultKind::TooLarge => Rule::TooLarge,
+            FaultKind::TooLarge | FaultKind::AliasBomb => Rule::TooLarge,
             FaultKind::InvalidYaml => Rule::YamlInvalid,
         };
         let message =

@@ -527,9 +527,7 @@ export interface Operations {
       /**
        * Text is read as the setting's type. Without a value the key is taken out of the file.
        */
-      value?: {
-        [k: string]: unknown
-      }
+      value?: unknown
     }
     result: SettingsInForce
   }
@@ -1025,18 +1023,14 @@ export interface Setting {
   /**
    * Always null for a secret.
    */
-  value: {
-    [k: string]: unknown
-  }
+  value: unknown
   default: unknown
   origin: SettingOrigin
   description: string
   /**
    * The JSON Schema of its value.
    */
-  schema: {
-    [k: string]: unknown
-  }
+  schema: unknown
   /**
    * Write-only. Its `origin` says whether it is set.
    */
@@ -1060,15 +1054,11 @@ export interface Manifest {
   /**
    * The JSON Schema of the configuration.
    */
-  config: {
-    [k: string]: unknown
-  }
+  config: unknown
   /**
    * The JSON Schema of an error's `code`.
    */
-  error_code: {
-    [k: string]: unknown
-  }
+  error_code: unknown
   /**
    * What the schemas refer to.
    */

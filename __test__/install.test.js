@@ -67,7 +67,7 @@ test('DSH adds the tarball to any profile, and boots with its own catalog if the
   writeFileSync(join(profile('headless'), 'node_modules', manifest.name, 'native', `repertoire.${platform}.node`), 'damaged')
   const { status, stderr, requests } = await runTurn(place, { ...HELLO, bundles: [tarball] })
   expect(status).toBe(0)
-  expect(stderr).toMatch(/^repertoire: DSH keeps its own skill catalog: cannot load the addon .*\nhint: .*\n$/)
+  expect(stderr).toMatch(/^repertoire: DSH keeps its own skill catalog: cannot load the addon .*install the package again.*\n$/)
   expect(requests[0].text).toMatch(/<available_skills>[^]*Edit spreadsheets/)
 })
 

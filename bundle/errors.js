@@ -3,7 +3,8 @@
 export class RepertoireError extends Error {
   /** @param {{ code: string, message: string, hint?: string }} failure */
   constructor({ code, message, hint }) {
-    super(hint ? `${message}\nhint: ${hint}` : message)
+    // The core's messages end with their hint already.
+    super(hint && !message.endsWith(hint) ? `${message}; ${hint}` : message)
     this.name = 'RepertoireError'
     this.code = code
     this.hint = hint

@@ -23,7 +23,11 @@ function types({ operations, events, config, error_code, $defs }) {
   const titled = { Operations: record(signatures), Events: record(payloads), Config: Object(config) }
   const root = record([...Object.entries(titled).map(([title, schema]) => /** @type {[string, object]} */ ([title, { ...schema, title }])), ['code', Object(error_code)]])
   // Beside a reference, a description would make the compiler copy the type under a new name.
-  const schema = JSON.parse(JSON.stringify({ ...root, $defs }), (_, value) => (value?.$ref ? { $ref: value.$ref } : value))
+  const bare = JSON.parse(JSON.stringify({ ...root, $defs }), (_, value) => (value?.$ref ? { $ref: value.$ref } : value))
+  // A schema with nothing but a description admits any value, and the compiler would make it an object.
+  const schema = JSON.parse(JSON.stringify(bare), (_, value) =>
+    typeof value?.description === 'string' && Object.keys(value).length === 1 ? { ...value, tsType: 'unknown' } : value,
+  )
   return compile(schema, 'Contract', { additionalProperties: false, bannerComment: `// ${NOTICE}`, style: { semi: false, singleQuote: true, printWidth: 140 } })
 }
 

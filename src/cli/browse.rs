@@ -117,6 +117,7 @@ fn print_status(ui: &mut Ui, status: &Status) {
                 activity.scans, activity.opens, activity.runs, activity.forges
             ),
         ),
+        ("Model", super::model::describe(&status.model)),
         ("Most used", listed(&most_used)),
         ("Never used", listed(&never_used)),
     ];

@@ -5,6 +5,7 @@ mod choices;
 mod doctor;
 mod forge;
 mod judge;
+mod model;
 mod progress;
 mod search;
 mod settings;
@@ -67,6 +68,9 @@ enum Command {
     Judge(judge::Command),
     #[command(flatten)]
     Choices(choices::Command),
+    /// Manage the local model that finds skills by meaning
+    #[command(subcommand)]
+    Model(model::Command),
     /// Show or change the settings
     #[command(subcommand)]
     Config(settings::Command),
@@ -89,6 +93,7 @@ impl Command {
             Self::Forge(arguments) => arguments.run(ui),
             Self::Judge(command) => command.run(ui),
             Self::Choices(command) => command.run(ui),
+            Self::Model(command) => command.run(ui),
             Self::Config(command) => command.run(ui),
             Self::Serve { .. } => Err(needs_own_process()),
             Self::Completions { shell } => {

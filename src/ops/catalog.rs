@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     call::Call,
+    model::ModelSummary,
     operation::{Effect, NoParams, Op},
     session::MenuSummary,
 };
@@ -274,6 +275,7 @@ pub struct Status {
     pub stats: Stats,
     pub zones: Vec<ZoneSummary>,
     pub menu: MenuSummary,
+    pub model: ModelSummary,
     pub most_used: Vec<Usage>,
     /// The first 50 by name.
     pub never_used: Vec<String>,
@@ -303,6 +305,7 @@ fn status(call: &Call, _: NoParams) -> Result<Status> {
         stats: Stats::of(call, &snapshot),
         zones: zones(call, &snapshot),
         menu: MenuSummary::of(call, &snapshot),
+        model: ModelSummary::of(call),
         most_used: used.iter().take(MOST_USED).map(usage).collect(),
         never_used: unused.iter().take(NEVER_USED).map(|entry| entry.handle().to_owned()).collect(),
         never_used_count: unused.len(),

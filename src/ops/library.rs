@@ -52,6 +52,7 @@ impl Library {
     /// Does all that dropping it would do for the next process, without freeing the memory.
     pub fn close(&self) {
         self.catalog.close();
+        self.skill_index.close();
         self.ledger.close();
     }
 }

@@ -6,10 +6,12 @@ pub mod catalog;
 pub mod choices;
 pub mod config;
 pub mod doctor;
+pub mod eval;
 pub mod events;
 pub mod forge;
 pub mod hot_tools;
 mod library;
+pub mod model;
 mod operation;
 mod request;
 pub mod run;
@@ -32,6 +34,7 @@ use crate::error::{Code, Error, Result};
 pub static TABLE: &[&dyn Operation] = &[
     &catalog::LS,
     &search::SEARCH,
+    &eval::EVAL,
     &catalog::STATUS,
     &audit::AUDIT,
     &doctor::DOCTOR,
@@ -53,6 +56,9 @@ pub static TABLE: &[&dyn Operation] = &[
     &choices::HOT_ADD,
     &choices::HOT_REMOVE,
     &choices::HOT_LIST,
+    &model::INSTALL,
+    &model::STATUS,
+    &model::REMOVE,
     &config::SHOW,
     &config::SET,
     &tools::CALL,

@@ -8,12 +8,14 @@ use serde::{Deserialize, Serialize};
 use super::{
     call::Call,
     catalog::{Item, MODEL_PAGE, check_zone},
+    model::ModelSummary,
     operation::{Effect, Op},
 };
 use crate::{
     catalog::{Entry, Snapshot},
     error::Result,
-    search::{Documents, Query},
+    search::{Documents, Hit, Query},
+    text::{escape_tags, nearest},
 };
 
 const DEFAULT_LIMIT: usize = 5;
@@ -44,6 +46,12 @@ pub struct SearchParams {
 pub struct Found {
     /// Best first.
     pub items: Vec<Ranked>,
+    /// What to try, if nothing was found.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hint: Option<String>,
+    /// Why the installed model took no part.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub warning: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -68,12 +76,16 @@ fn search(call: &Call, params: SearchParams) -> Result<Found> {
         params.limit.unwrap_or(DEFAULT_LIMIT).min(if call.is_model() { MODEL_PAGE } else { snapshot.skills.len() });
     let query = Query { text: &params.query, english: params.english.as_deref() };
     let hits = call.library.skill_index.search(&documents(&snapshot), query, keep, limit, &call.cancel)?;
-    Ok(Found {
-        items: hits
-            .iter()
-            .map(|hit| Ranked { item: Item::of(call, &snapshot.skills[hit.index]), score: hit.score })
-            .collect(),
-    })
+    let model = ModelSummary::of(call);
+    let hint = (hits.is_empty() && limit > 0).then(|| {
+        let names = (0..snapshot.skills.len()).filter(|index| keep(*index)).map(|index| snapshot.skills[index].name());
+        let near = nearest(params.query.trim(), names).map(|name| format!("did you mean `{name}`?"));
+        let offer = model.hint.filter(|_| !call.is_model()).map(String::from);
+        near.into_iter().chain(offer).collect::<Vec<_>>().join(" ")
+    });
+    let ranked = |hit: &Hit| Ranked { item: Item::of(call, &snapshot.skills[hit.index]), score: hit.score };
+    let items = hits.iter().map(ranked).collect();
+    Ok(Found { items, hint: hint.filter(|hint| !hint.is_empty()), warning: model.problem })
 }
 
 /// The few skills that a user's message plainly calls for.
@@ -87,13 +99,14 @@ pub(super) fn suggest<'a>(call: &Call, snapshot: &'a Arc<Snapshot>, message: &st
     hits.iter().map(|hit| &snapshot.skills[hit.index]).collect()
 }
 
-fn documents(snapshot: &Arc<Snapshot>) -> Arc<dyn Documents> {
+pub(super) fn documents(snapshot: &Arc<Snapshot>) -> Arc<dyn Documents> {
     snapshot.clone()
 }
 
 fn found_text(found: &Found) -> String {
     if found.items.is_empty() {
-        return "No skill matches. Try other words, or go on without one.".to_owned();
+        let next = found.hint.as_deref().map_or("try other words, or go on without one.".into(), escape_tags);
+        return format!("No skill matches; {next}");
     }
     found.items.iter().map(|ranked| ranked.item.line(FOUND_DESCRIPTION)).collect()
 }

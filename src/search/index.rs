@@ -11,10 +11,9 @@ use parking_lot::Mutex;
 
 use super::{
     Documents, Encoder, Hit, Query,
-    encoder::Progress,
     keywords::Keywords,
     lane::Lane,
-    meaning::{self, Meaning},
+    meaning::{self, Meaning, Progress},
     query::Parsed,
     rank,
     store::Store,
@@ -69,7 +68,8 @@ impl Index {
             meaning.load_fully(documents, cancel).and_then(|loaded| meaning.closeness(&loaded, query)).ok()
         });
         let evidence = keywords.wait(cancel)?.evidence(query.text, &parsed);
-        Ok(rank::top(&evidence, closeness.as_deref(), keep, limit))
+        let hits = rank::top(&evidence, closeness.as_deref(), &keep, limit);
+        Ok(if hits.is_empty() { rank::by_part_of_name(&**documents, query.text, keep, limit) } else { hits })
     }
 
     /// Only the hits that are worth an interruption, within 300 ms: by headings alone until bodies are indexed.

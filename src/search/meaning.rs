@@ -13,7 +13,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::{
     Documents, Query,
-    encoder::{Installed, Progress},
+    encoder::Installed,
     lane::Lane,
     query,
     store::files,
@@ -33,6 +33,9 @@ const WORTH_WAITING: usize = 16;
 const MAX_WAIT: Duration = Duration::from_millis(400);
 /// After this, whoever holds the turn to embed is taken to be stopped.
 const MAX_WAIT_FOR_TURN: Duration = Duration::from_secs(30);
+
+/// Told how many documents are done, and of how many.
+pub type Progress<'a> = &'a dyn Fn(u64, u64);
 
 /// An index's use of one model.
 pub struct Meaning {
@@ -71,7 +74,7 @@ impl Meaning {
         let embedding = Lane::new(move |documents, closing| {
             // Once no one else holds the set, the job of the next one takes over.
             let go_on = || !closing.is_cancelled() && Arc::strong_count(documents) > 1;
-            embedder.embed(&**documents, 1, &|_, _, _| {}, &go_on)
+            embedder.embed(&**documents, 1, &|_, _| {}, &go_on)
         });
         Self { shared, loading, embedding }
     }
@@ -157,7 +160,7 @@ impl Shared {
                     indexes.into_iter().filter_map(|index| Some((keys[index], text(documents, index)?))).unzip();
                 let embedded = model.embed(&texts, DOCUMENT_TOKENS, threads)?;
                 rows.extend(keys.into_iter().zip(embedded.iter().map(|vector| Vector::new(vector))));
-                progress("vectors", (total - missing.len()) as u64, total as u64);
+                progress((total - missing.len()) as u64, total as u64);
             }
             self.vectors.write().add(rows, &keys);
         }

@@ -1,7 +1,9 @@
 //! The one ranking, from the evidence of keywords and the closeness of meaning, and the rule for staying silent.
 
+use std::ops::RangeInclusive;
+
 use super::{
-    Hit,
+    Documents, Hit,
     keywords::{Evidence, best},
 };
 
@@ -18,6 +20,8 @@ const CONFIDENT_EVIDENCE: f32 = 0.45;
 const BACKGROUND_RANK: usize = 10;
 /// Or it needs to be this close in meaning.
 const CONFIDENT_CLOSENESS: f32 = 0.5;
+
+const PART_OF_NAME_BYTES: RangeInclusive<usize> = 3..=64;
 
 /// By document. `None` where it has no vector yet.
 type Closeness = [Option<f32>];
@@ -42,6 +46,18 @@ pub fn confident(
             || closeness.and_then(|closeness| closeness[index]) >= Some(CONFIDENT_CLOSENESS)
     };
     top(evidence, closeness, |index| is_confident(index) && keep(index), limit)
+}
+
+/// The last resort, for half a word: `kube`. The more of a name it is, the better.
+pub fn by_part_of_name(documents: &dyn Documents, text: &str, keep: impl Fn(usize) -> bool, limit: usize) -> Vec<Hit> {
+    if !PART_OF_NAME_BYTES.contains(&text.trim().len()) {
+        return Vec::new();
+    }
+    let part = text.trim().to_lowercase();
+    let scores = (0..documents.count()).map(|index| documents.heading(index).name.to_lowercase());
+    let scores =
+        scores.map(|name| if name.contains(&part) { 0.2 * part.len() as f32 / name.len() as f32 } else { 0.0 });
+    best(&scores.collect::<Vec<_>>(), keep, limit)
 }
 
 fn combine(evidence: &[f32], closeness: &Closeness) -> Vec<f32> {

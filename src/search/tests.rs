@@ -149,6 +149,12 @@ fn an_exact_name_comes_first() {
 }
 
 #[test]
+fn half_a_word_finds_the_names_that_hold_it() {
+    let (home, shelf) = (tempdir().unwrap(), shelf(&[["kubernetes", "Pods.", ""], ["kubectl", "Pods.", ""]], 0));
+    assert_eq!(find(&open(home.path()), &shelf, "Kube"), ["kubectl", "kubernetes"]);
+}
+
+#[test]
 fn any_text_is_a_query() {
     let (home, shelf) = (tempdir().unwrap(), shelf(&[], 0));
     let index = open(home.path());

@@ -51,13 +51,13 @@ pub enum Origin {
     Folder(PathBuf),
 }
 
-/// Told what is being worked on, how much of it is done, and how much there is.
-pub type Progress<'a> = &'a (dyn Fn(&str, u64, u64) + Sync);
+/// Told the file that is being downloaded, how many of its bytes are there, and how many it has.
+type Progress<'a> = &'a dyn Fn(&str, u64, u64);
 
 impl Origin {
     /// A folder if there is one by that name, else `owner/name` on Hugging Face.
-    pub fn parse(typed: &str, revision: Option<&str>, environment: &Environment) -> Result<Self> {
-        let folder = environment.resolve(&environment.cwd, typed);
+    pub fn parse(typed: &str, revision: Option<&str>, cwd: &Path, environment: &Environment) -> Result<Self> {
+        let folder = environment.resolve(cwd, typed);
         let is_plain = |part: &str| {
             part.starts_with(|c: char| c.is_ascii_alphanumeric())
                 && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))

@@ -14,7 +14,7 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-pub use install::{DEFAULT_MODEL, Origin, Progress};
+pub use install::{DEFAULT_MODEL, Origin};
 pub use model::Model;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};

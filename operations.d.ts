@@ -130,6 +130,22 @@ export interface Operations {
     result: FoundSkills
   }
   /**
+   * Measures how often search finds the expected skills.
+   */
+  'catalog.eval': {
+    params: {
+      /**
+       * YAML with `queries[]{query, expected, english?}`, or JSON Lines of the same.
+       */
+      file: string
+      /**
+       * Fail if the catalog has fewer skills, since a small one flatters any search.
+       */
+      min_skills?: number | null
+    }
+    result: Evaluation
+  }
+  /**
    * Gives the counts, what the menu costs, and which skills are used.
    */
   'catalog.status': {
@@ -506,6 +522,42 @@ export interface Operations {
     result: HotSkills
   }
   /**
+   * Downloads or copies a model for search by meaning, and embeds the skills that have no vector.
+   */
+  'model.install': {
+    params: {
+      /**
+       * `owner/name` on Hugging Face, or a folder. If not given, the installed model, or else the default one.
+       */
+      name?: string | null
+      /**
+       * A commit, branch or tag on Hugging Face.
+       */
+      revision?: string | null
+    }
+    result: ModelStatus
+  }
+  /**
+   * Checks the installed model, and counts the skills that it has embedded.
+   */
+  'model.status': {
+    /**
+     * The parameters of an operation that takes none.
+     */
+    params: {}
+    result: ModelStatus
+  }
+  /**
+   * Removes the model and its vectors.
+   */
+  'model.remove': {
+    /**
+     * The parameters of an operation that takes none.
+     */
+    params: {}
+    result: ModelRemoval
+  }
+  /**
    * Gives every setting with its value in force and where that comes from.
    */
   'config.show': {
@@ -643,6 +695,14 @@ export interface FoundSkills {
    * Best first.
    */
   items: RankedSkill[]
+  /**
+   * What to try, if nothing was found.
+   */
+  hint?: string | null
+  /**
+   * Why the installed model took no part.
+   */
+  warning?: string | null
 }
 export interface RankedSkill {
   name: string
@@ -667,12 +727,51 @@ export interface RankedSkill {
    */
   score: number
 }
+export interface Evaluation {
+  skills: number
+  queries: number
+  /**
+   * The model that took part, if one did.
+   */
+  model: string | null
+  /**
+   * Why the installed model did not.
+   */
+  warning: string | null
+  /**
+   * The share of queries, from 0 to 1, with an expected skill in first place.
+   */
+  top1: number
+  top3: number
+  top5: number
+  /**
+   * The queries without an expected skill in first place.
+   */
+  misses: Miss[]
+  /**
+   * Expected skills that the catalog does not have.
+   */
+  unknown: string[]
+}
+export interface Miss {
+  query: string
+  expected: string[]
+  /**
+   * The best place of an expected skill, if it is among the first five.
+   */
+  rank: number | null
+  /**
+   * The first five.
+   */
+  found: string[]
+}
 export interface CatalogStatus {
   home: string
   project: string
   stats: CatalogStats
   zones: ZoneSummary[]
   menu: MenuSummary
+  model: ModelSummary
   most_used: Usage[]
   /**
    * The first 50 by name.
@@ -723,6 +822,23 @@ export interface MenuSummary {
    * What every name and description would cost.
    */
   full_chars: number
+}
+export interface ModelSummary {
+  installed: boolean
+  name: string | null
+  /**
+   * The commit, for a model from Hugging Face.
+   */
+  revision: string | null
+  bytes: number
+  /**
+   * Why search goes without it, if it does.
+   */
+  problem: string | null
+  /**
+   * How to get one, if there is none.
+   */
+  hint: string | null
 }
 export interface Usage {
   name: string
@@ -1013,6 +1129,34 @@ export interface HotSkills {
    * HOT ids that are not in this catalog: of a skill that is gone, or of another project's.
    */
   absent: string[]
+}
+export interface ModelStatus {
+  installed: boolean
+  name: string | null
+  /**
+   * The commit, for a model from Hugging Face.
+   */
+  revision: string | null
+  bytes: number
+  /**
+   * Why search goes without it, if it does.
+   */
+  problem: string | null
+  /**
+   * How to get one, if there is none.
+   */
+  hint: string | null
+  skills: number
+  /**
+   * How many of them have a vector.
+   */
+  embedded: number
+}
+export interface ModelRemoval {
+  /**
+   * False if there was none.
+   */
+  removed: boolean
 }
 export interface SettingsInForce {
   file: string

@@ -53,7 +53,10 @@ pub(super) static HOSTS: [HostRules; 3] = [
         in_hidden_folder: Verdict::Loads,
         clash: Clash::ByName,
         quirks: &[
-            (No, &[Unreadable, NotUtf8, FileNameCase, BlankBeforeFence, SpaceAfterFence, NoFrontmatter, UnclosedFence]),
+            (
+                No,
+                &[Unreadable, NotUtf8, WrongFileName, BlankBeforeFence, SpaceAfterFence, NoFrontmatter, UnclosedFence],
+            ),
             (
                 No,
                 &[
@@ -100,7 +103,7 @@ pub(super) static HOSTS: [HostRules; 3] = [
                     Oversized,
                     NotUtf8,
                     Utf8Bom,
-                    FileNameCase,
+                    WrongFileName,
                     BlankBeforeFence,
                     SpaceAfterFence,
                     NoFrontmatter,
@@ -140,7 +143,7 @@ pub(super) static HOSTS: [HostRules; 3] = [
                     Unreadable,
                     NotUtf8,
                     Utf8Bom,
-                    FileNameCase,
+                    WrongFileName,
                     Flat,
                     BlankBeforeFence,
                     NoFrontmatter,

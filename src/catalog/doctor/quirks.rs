@@ -20,7 +20,7 @@ pub(super) enum Quirk {
     Oversized,
     NotUtf8,
     Utf8Bom,
-    FileNameCase,
+    WrongFileName,
     Flat,
     BlankBeforeFence,
     SpaceAfterFence,
@@ -74,7 +74,14 @@ impl Observed {
     pub fn of(location: &Location) -> Self {
         let mut observed = Self::default();
         let file_name = location.file.file_name().unwrap_or_default().to_string_lossy();
-        if location.is_flat {
+        if location.is_flat && !file_name.ends_with(".md") {
+            observed.add(
+                Quirk::WrongFileName,
+                None,
+                format!("{file_name} does not end in .md"),
+                "make it NAME/SKILL.md",
+            );
+        } else if location.is_flat {
             observed.add(
                 Quirk::Flat,
                 None,
@@ -83,7 +90,7 @@ impl Observed {
             );
         } else if !location.folder().join("SKILL.md").exists() && location.file.exists() {
             observed.add(
-                Quirk::FileNameCase,
+                Quirk::WrongFileName,
                 None,
                 format!("the file is named {file_name}, not SKILL.md"),
                 "rename it to SKILL.md",

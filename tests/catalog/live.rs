@@ -1,0 +1,109 @@
+//! A long-lived library follows the disk.
+
+use std::{fs, sync::Arc, thread, time::Duration};
+
+use parking_lot::Mutex;
+use repertoire_core::ops::Event;
+use serde_json::json;
+
+use crate::common::*;
+
+/// Listing never rescans, so only the watcher can make this come true.
+#[track_caller]
+fn comes_to_list(plugin: &Plugin, expected: &[&str]) {
+    eventually(&format!("{expected:?}"), || {
+        column(&plugin.call("catalog.ls", json!({ "pattern": "live" }))["items"], "description") == expected
+    });
+    // Past the rescan that follows new watches, so that the next change needs an event.
+    thread::sleep(Duration::from_millis(150));
+}
+
+#[test]
+fn sees_every_kind_of_change_and_says_so() {
+    let sandbox = Sandbox::new();
+    let changes = Arc::new(Mutex::new(Vec::new()));
+    let seen = changes.clone();
+    let plugin = sandbox.plugin_with(move |event| {
+        if let Event::Changed(change) = event {
+            seen.lock().push((change.added, change.changed, change.removed));
+        }
+    });
+    comes_to_list(&plugin, &[]);
+    let file = sandbox.skill("home/.claude/skills/group/kit", "live in a zone made later");
+    comes_to_list(&plugin, &["live in a zone made later"]);
+    fs::rename(sandbox.write("home/.claude/skills/group/kit/.swap", skill_text("kit", "live after a rename")), &file)
+        .unwrap();
+    comes_to_list(&plugin, &["live after a rename"]);
+    fs::remove_dir_all(file.parent().unwrap()).unwrap();
+    comes_to_list(&plugin, &[]);
+
+    let (id, none) = (vec!["claude:group/kit".to_owned()], Vec::new());
+    assert_eq!(
+        *changes.lock(),
+        [(id.clone(), none.clone(), none.clone()), (none.clone(), id.clone(), none.clone()), (none.clone(), none, id)]
+    );
+}
+
+#[test]
+fn keeps_following_a_folder_or_zone_that_was_replaced() {
+    let sandbox = Sandbox::new();
+    let folder = "project/.agents/skills/kit";
+    sandbox.skill(folder, "live 0");
+    let plugin = sandbox.plugin();
+    comes_to_list(&plugin, &["live 0"]);
+    for (index, replaced) in [folder, "project/.agents/skills", "project/.agents"].into_iter().enumerate() {
+        fs::rename(sandbox.root.join(replaced), sandbox.root.join(format!("old-{index}"))).unwrap();
+        for description in ["live anew", "live and edited"] {
+            sandbox.skill(folder, description);
+            comes_to_list(&plugin, &[description]);
+        }
+    }
+    fs::remove_dir_all(sandbox.project.join(".agents")).unwrap();
+    comes_to_list(&plugin, &[]);
+}
+
+#[cfg(unix)]
+#[test]
+fn follows_a_linked_skill_in_every_zone_that_reaches_it() {
+    let sandbox = Sandbox::new();
+    sandbox.skill("dotfiles/kit", "live 1");
+    for zone in [".agents", ".claude"] {
+        fs::create_dir_all(sandbox.home.join(zone).join("skills")).unwrap();
+        std::os::unix::fs::symlink(sandbox.root.join("dotfiles/kit"), sandbox.home.join(zone).join("skills/kit"))
+            .unwrap();
+    }
+    let plugin = sandbox.plugin();
+    comes_to_list(&plugin, &["live 1"]);
+    sandbox.skill("dotfiles/kit", "live 2");
+    comes_to_list(&plugin, &["live 2"]);
+    assert_eq!(plugin.call("catalog.ls", json!({}))["shadows"], json!([]));
+    fs::remove_dir_all(sandbox.root.join("dotfiles/kit")).unwrap();
+    comes_to_list(&plugin, &[]);
+    sandbox.skill("dotfiles/kit", "live 3");
+    comes_to_list(&plugin, &["live 3"]);
+}
+
+#[test]
+fn a_skill_opens_the_moment_it_is_written() {
+    let sandbox = Sandbox::new();
+    let plugin = sandbox.plugin();
+    plugin.call("catalog.ls", json!({}));
+    sandbox.skill("project/.dsh/skills/fresh", "Just written");
+    assert_eq!(plugin.call("skill.open", json!({ "name": "fresh" }))["zone"], "workspace");
+}
+
+#[test]
+fn a_cached_scan_misses_no_edit_of_the_same_size_and_time() {
+    let sandbox = Sandbox::new();
+    let files: Vec<_> = (0..80).map(|n| sandbox.skill(&format!("home/.dsh/skills/s{n}"), "before")).collect();
+    thread::sleep(Duration::from_millis(50));
+    sandbox.json(&["list"]);
+    assert_eq!(fs::read_dir(sandbox.state().join("cache/scans")).unwrap().count(), 1);
+    let modified = fs::metadata(&files[7]).unwrap().modified().unwrap();
+    sandbox.skill("home/.dsh/skills/s7", "after!");
+    // Windows keeps no time that a program cannot set back.
+    if cfg!(unix) {
+        fs::File::options().write(true).open(&files[7]).unwrap().set_modified(modified).unwrap();
+    }
+    assert_eq!(column(&sandbox.json(&["list", "after!"])["items"], "name"), ["s7"]);
+}

@@ -106,6 +106,11 @@ impl<'a> Frontmatter<'a> {
         self.typed_value(key).map(|(line, _)| line)
     }
 
+    /// Where a parser that forgives nothing would stop.
+    pub fn line_of_strict_fault(&self) -> Option<usize> {
+        yaml::line_of_strict_fault(self.yaml).map(|line| line + self.yaml_line - 1)
+    }
+
     /// Where a key, at any depth, first stands a second time in the same spelling.
     pub fn line_of_repeated_key(&self) -> Option<usize> {
         yaml::line_of_repeated_key(self.yaml).map(|line| line + self.yaml_line - 1)

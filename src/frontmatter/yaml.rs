@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::de::{Deserialize, DeserializeOwned, Deserializer, MapAccess, Visitor};
+use serde::de::{Deserialize, DeserializeOwned, Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::Value;
 use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy, Options, UserMessageFormatter, budget::BudgetBreach};
 
@@ -14,6 +14,15 @@ const MAX_DEPTH: usize = 32;
 pub fn from_yaml<T: DeserializeOwned>(yaml: &str) -> Result<T, Fault> {
     serde_saphyr::from_str_with_options(yaml, options(yaml, DuplicateKeyPolicy::PassThrough))
         .map_err(|error| fault(&error))
+}
+
+/// The line on which the grammar alone, read to the letter, is first broken.
+pub(super) fn line_of_strict_fault(yaml: &str) -> Option<usize> {
+    let mut options = options(yaml, DuplicateKeyPolicy::PassThrough);
+    options.strict_indentation = true;
+    // Every parser in use lets a closing bracket stand under its key.
+    let yaml = yaml.replace("\n]", "\n ]").replace("\n}", "\n }");
+    serde_saphyr::from_str_with_options::<IgnoredAny>(&yaml, options).err().map(|error| fault(&error).line)
 }
 
 pub(super) fn line_of_repeated_key(yaml: &str) -> Option<usize> {

@@ -62,6 +62,7 @@ pub(super) static HOSTS: [HostRules; 3] = [
                 &[
                     ProseInYaml,
                     InvalidYaml,
+                    LooseIndentation,
                     AliasBomb,
                     RepeatedKey,
                     RepeatedNameOrDescription,
@@ -114,6 +115,7 @@ pub(super) static HOSTS: [HostRules; 3] = [
                 Unknown,
                 &[
                     ProseInYaml,
+                    LooseIndentation,
                     AliasBomb,
                     RepeatedKey,
                     RepeatedNameOrDescription,
@@ -163,7 +165,7 @@ pub(super) static HOSTS: [HostRules; 3] = [
                 ],
             ),
             (Hidden, &[HiddenByCodexPolicy]),
-            (Unknown, &[Oversized, AliasBomb]),
+            (Unknown, &[Oversized, LooseIndentation, AliasBomb]),
         ],
     },
 ];

@@ -29,6 +29,7 @@ pub(super) enum Quirk {
     /// Invalid only by `: ` in a plain value, or a value that opens with one of ``[{@` ``.
     ProseInYaml,
     InvalidYaml,
+    LooseIndentation,
     AliasBomb,
     RepeatedKey,
     RepeatedNameOrDescription,
@@ -152,8 +153,17 @@ impl Observed {
                 "remove them",
             );
         }
+        let Some(line) = frontmatter.line_of_strict_fault() else { return };
+        if frontmatter.repaired_lines.is_empty() {
+            self.add(
+                Quirk::LooseIndentation,
+                Some(line),
+                format!("invalid YAML at line {line}: it is not indented enough"),
+                "indent it",
+            );
+        }
         for &line in &frontmatter.repaired_lines {
-            let value = head[line - 1].split_once(':').map_or("", |(_, value)| value.trim());
+            let value = head.get(line - 1).and_then(|text| text.split_once(':')).map_or("", |(_, value)| value.trim());
             let is_wrapped = head.get(line).is_some_and(|next| next.starts_with(' ') && !next.contains(':'));
             let is_prose = !is_wrapped
                 && !value.starts_with(['"', '\'', '|', '>'])

@@ -1,0 +1,87 @@
+// Runs the benchmarks on the release build, and prints their tables. docs/performance.md has the method.
+//   npm run bench -- [PART...] [--eval FOLDER] [--cases FILE] [--sizes 10,1000] [--runs N]
+import { readdirSync } from 'node:fs'
+import { resolve } from 'node:path'
+import { parseArgs } from 'node:util'
+import { installHost } from '../scripts/host.js'
+import { benchCases } from './cases.js'
+import { benchCatalog } from './catalog.js'
+import { corpus } from './corpus.js'
+import { benchDsh } from './dsh.js'
+import { benchFronts } from './fronts.js'
+import { readSkills, withSkills } from './pool.js'
+import { ratio, table } from './report.js'
+
+const text = { type: 'string' }
+const { values, positionals } = parseArgs({ allowPositionals: true, options: { eval: text, cases: text, sizes: text, runs: text } })
+const runs = Number(values.runs ?? 3)
+const sets = values.eval && resolve(process.env.INIT_CWD ?? '.', values.eval)
+/** DSH's provider needs minutes beyond this. */
+const MOST_FOR_DSH = 10_000
+
+/** `work(folder, count)` on each corpus and on the real pool, as `[label, result]`. */
+async function onEach(sizes, work) {
+  const results = []
+  for (const count of values.sizes?.split(',').map(Number) ?? sizes) results.push([count, await work(corpus(count), count)])
+  const pool = sets && readSkills(sets, 'pool')
+  if (pool) results.push([`${pool.length.toLocaleString('en')} real`, await withSkills(pool, (place) => work(place.personal, pool.length))])
+  return results
+}
+
+const PARTS = {
+  async catalog() {
+    const results = await onEach([10, 100, 1000, 10_000, 100_000], (folder, count) =>
+      benchCatalog(folder, { runs, sides: count > MOST_FOR_DSH ? ['files', 'repertoire'] : undefined }),
+    )
+    const beside = (key, { repertoire, dsh }) => [repertoire[key], dsh?.[key], ratio(dsh?.[key], repertoire[key])]
+    table(
+      "Listing, beside DSH's provider",
+      ['Skills', 'Reading the files, ms', 'First list, ms', 'DSH', 'Ratio', 'One edit, ms', 'DSH', 'Ratio', 'Memory, MB', 'DSH', 'Ratio'],
+      results.map(([label, sides]) => [label, sides.files.first_list_ms, ...['first_list_ms', 'after_edit_ms', 'rss_mb'].flatMap((key) => beside(key, sides))]),
+    )
+  },
+
+  async fronts() {
+    const results = await onEach([10, 1000, 10_000, 100_000], benchFronts)
+    const rows = results[0][1].rows.flatMap((row, index) =>
+      ['addon', 'cli', 'io', 'mcp'].filter((front) => row[front]).map((front) => [`\`${row.job}\``, front, ...results.map(([, { rows }]) => rows[index][front])]),
+    )
+    rows.push(['`skill.open`', 'npm command', ...results.map(([, result]) => result.npm_open_ms)])
+    rows.push(['start and `initialize`', 'mcp', ...results.map(([, result]) => result.initialize_ms)])
+    table('Each operation through each front, ms', ['Operation', 'Front', ...results.map(([label]) => label)], rows)
+  },
+
+  async dsh() {
+    const results = await onEach([10, 1000, MOST_FOR_DSH], (folder) => {
+      const name = readdirSync(folder)[0]
+      const calls = { skill_search: { query: 'review a migration' }, catalog_ls: {}, skill_peek: { name, path: 'SKILL.md' }, skill_check: { name }, skill_drop: { name } }
+      return benchDsh(folder, { skill: name, runs, moreCalls: Object.entries(calls).map(([name, args]) => ({ name, args })) })
+    })
+    const row = (label, pick) => [label, ...results.map(([, sides]) => pick(sides))]
+    table(
+      'A real DSH turn',
+      ['', ...results.map(([label]) => label)],
+      [
+        row('First request without the bundle, ms', (sides) => sides.without.first_request_ms),
+        row('First request with it, ms', (sides) => sides.with.first_request_ms),
+        row('Ratio', (sides) => ratio(sides.without.first_request_ms, sides.with.first_request_ms)),
+        row('Request without the bundle, characters', (sides) => sides.without.request_chars),
+        row('Request with it, characters', (sides) => sides.with.request_chars),
+        row('`skill` round trip without the bundle, ms', (sides) => sides.without.tool_round_trip_ms),
+        row('`skill` round trip with it, ms', (sides) => sides.with.tool_round_trip_ms),
+        ...Object.keys(results[0][1].with.tools_ms).map((tool) => row(`\`${tool}\` round trip, ms`, (sides) => sides.with.tools_ms[tool])),
+      ],
+    )
+  },
+
+  async cases() {
+    if (!values.cases) return
+    const { count, misread, misjudged } = await benchCases(resolve(process.env.INIT_CWD ?? '.', values.cases))
+    table('Reading cases', ['Cases', 'Read wrongly', 'Doctor differs from DSH'], [[count, misread.join(', ') || 0, misjudged.join(', ') || 0]])
+  },
+}
+
+const unknown = positionals.find((part) => !(part in PARTS))
+if (unknown) throw new Error(`there is no part \`${unknown}\`; use ${Object.keys(PARTS).join(', ')}`)
+installHost()
+for (const part of positionals.length > 0 ? positionals : Object.keys(PARTS)) await PARTS[part]()

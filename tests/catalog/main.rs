@@ -12,6 +12,7 @@ mod doctor;
 mod faults;
 mod forge;
 mod fuzz;
+mod layers;
 mod live;
 mod menu;
 mod reading;

@@ -65,7 +65,7 @@ impl Error {
     /// Offers the candidate nearest to a mistyped word, and leaves the hint alone if none is near.
     #[must_use]
     pub fn suggest<'a>(self, typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
-        match crate::text::nearest(typed, candidates) {
+        match crate::nearest::nearest(typed, candidates) {
             Some(near) => self.hint(format!("did you mean `{near}`?")),
             None => self,
         }

@@ -10,6 +10,7 @@ pub mod frontmatter;
 pub mod git;
 pub mod json;
 pub mod ledger;
+pub mod nearest;
 pub mod process;
 pub mod search;
 pub mod text;

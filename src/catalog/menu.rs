@@ -97,9 +97,10 @@ pub fn length(text: &str) -> usize {
     text.chars().map(char::len_utf16).sum()
 }
 
-/// What every name and description would cost in full.
+/// What a menu of every name and description in full would cost.
 pub fn full_length(offers: &[Offer]) -> usize {
-    offers.iter().map(|offer| length(offer.handle) + length(offer.description) + "- : \n".len()).sum()
+    let lines = offers.iter().map(|offer| length(offer.handle) + length(offer.description) + "- : \n".len());
+    if offers.is_empty() { 0 } else { HEAD.len() + lines.sum::<usize>() + FOOT.len() }
 }
 
 /// The richest menu that fits. The same offers and budget give the same bytes.

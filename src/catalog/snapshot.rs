@@ -13,8 +13,9 @@ use super::{
 };
 use crate::{
     error::{Code, Error, Result},
+    nearest::nearest,
     skill::{Card, Location, Rule, find},
-    text::{nearest, shorten},
+    text::shorten,
 };
 
 /// How far below the depth limit a misplaced skill is still looked for.

@@ -90,8 +90,15 @@ impl Scanner<'_> {
         if let Some(flaw) = self.escape(&real_root).or_else(|| too_many(children.len())) {
             return empty(true, Some(flaw));
         }
-        let read = |(name, kind): (String, FileType)| self.branch(&real_root, name, kind);
         children.sort_unstable_by(|left, right| left.0.cmp(&right.0));
+        // Both are sorted, so one pass pairs each entry with its earlier branch.
+        let mut earlier = self.earlier.branches.iter().peekable();
+        let paired = children.into_iter().map(|(name, kind)| {
+            while earlier.next_if(|branch| branch.name < name).is_some() {}
+            (earlier.next_if(|branch| branch.name == name), name, kind)
+        });
+        let children: Vec<_> = paired.collect();
+        let read = |(earlier, name, kind)| self.branch(&real_root, name, kind, earlier);
         let branches: Vec<_> = if children.len() < PARALLEL_FROM {
             children.into_iter().filter_map(read).collect()
         } else {
@@ -117,15 +124,21 @@ impl Scanner<'_> {
                 return self.whole();
             }
             let kind = fs::symlink_metadata(self.zone.root.join(name)).map(|metadata| metadata.file_type());
-            let fresh = kind.ok().and_then(|kind| self.branch(real_root, name.clone(), kind));
+            let fresh = kind
+                .ok()
+                .and_then(|kind| self.branch(real_root, name.clone(), kind, place.ok().map(|at| &branches[at])));
             branches.splice(place.map_or_else(|at| at..at, |at| at..at + 1), fresh);
         }
         Scan { real_root: real_root.clone(), exists: true, flaw: None, branches }
     }
 
-    fn branch(&self, real_root: &Path, name: String, kind: FileType) -> Option<Arc<Branch>> {
-        let branches = &self.earlier.branches;
-        let earlier = branches.binary_search_by(|branch| branch.name.cmp(&name)).ok().map(|at| &branches[at]);
+    fn branch(
+        &self,
+        real_root: &Path,
+        name: String,
+        kind: FileType,
+        earlier: Option<&Arc<Branch>>,
+    ) -> Option<Arc<Branch>> {
         let branch = Branch { sightings: Vec::with_capacity(1), is_folder: kind.is_dir(), ..Branch::default() };
         let mut walk = Walk { scanner: self, earlier: earlier.map_or(&[], |branch| &branch.sightings), branch };
         walk.visit(&name, real_root.join(&name), kind, 1);

@@ -35,13 +35,14 @@ pub fn read(path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
 }
 
 /// The rest of `read`, for a caller that opened the file itself and knows its size.
-pub fn read_open(file: impl Read, size: u64, path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
+pub fn read_open(mut file: impl Read, size: u64, path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
     if size > max_bytes {
         let cause = format!("{} is {size} bytes, over the limit of {}", path.display(), size_text(max_bytes));
         return Err(Error::new(Code::TooLarge, cause));
     }
-    let mut bytes = Vec::with_capacity(size as usize);
-    file.take(size).read_to_end(&mut bytes).on("read", path)?;
+    // One read of the known size: `read_to_end` would take a large file in small steps.
+    let mut bytes = vec![0; size as usize];
+    file.read_exact(&mut bytes).on("read", path)?;
     Ok(bytes)
 }
 

@@ -14,8 +14,9 @@ use super::{
 use crate::{
     catalog::{Entry, Snapshot},
     error::Result,
+    nearest::nearest,
     search::{Documents, Hit, Query},
-    text::{escape_tags, nearest},
+    text::escape_tags,
 };
 
 const DEFAULT_LIMIT: usize = 5;

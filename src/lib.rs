@@ -17,6 +17,7 @@ pub mod text;
 
 // Domain
 pub mod catalog;
+pub mod memory;
 pub mod skill;
 
 // Operations

@@ -69,7 +69,7 @@ pub(super) fn all(
             "workspace-agents" => zones.push(Zone::in_project(name, ".agents", project)),
             "workspace-claude" => zones.push(Zone::in_project(name, ".claude", project)),
             "personal" => zones.push(zone(environment.dsh_home().join("skills"))),
-            "learned" => zones.push(zone(home.folder.join("memory/.dsh-evolve/skills/enabled"))),
+            "learned" => zones.push(zone(config.memory.enabled_skills(&home.folder))),
             "installed" => zones.push(zone(home.folder.join("installed"))),
             "agents" => zones.push(zone(environment.agents_home().join("skills"))),
             "claude" => zones.push(zone(environment.claude_home().join("skills"))),

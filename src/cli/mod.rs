@@ -3,6 +3,7 @@
 mod browse;
 mod choices;
 mod doctor;
+mod evolve;
 mod forge;
 mod judge;
 mod model;
@@ -71,6 +72,8 @@ enum Command {
     /// Manage the local model that finds skills by meaning
     #[command(subcommand)]
     Model(model::Command),
+    /// Remember in git, and grow memories into skills
+    Evolve(evolve::Arguments),
     /// Show or change the settings
     #[command(subcommand)]
     Config(settings::Command),
@@ -94,6 +97,7 @@ impl Command {
             Self::Judge(command) => command.run(ui),
             Self::Choices(command) => command.run(ui),
             Self::Model(command) => command.run(ui),
+            Self::Evolve(arguments) => arguments.run(ui),
             Self::Config(command) => command.run(ui),
             Self::Serve { .. } => Err(needs_own_process()),
             Self::Completions { shell } => {
@@ -220,6 +224,7 @@ pub fn split_line(line: &str) -> Result<Vec<String>> {
 
 /// On `Err`, help or a usage error has been printed.
 fn parse(arguments: impl IntoIterator<Item = OsString>, streams: &mut Streams) -> Result<Arguments, Exit> {
+    let arguments = evolve::arrange(arguments.into_iter().collect(), Arguments::command);
     let error = match Arguments::try_parse_from(std::iter::once("repertoire".into()).chain(arguments)) {
         Ok(arguments) if arguments.io != arguments.command.is_some() => return Ok(arguments),
         Ok(Arguments { io: true, .. }) => {

@@ -5,7 +5,9 @@ use std::{collections::BTreeMap, path::PathBuf};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+use super::memory::MemoryConfig;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     /// The file that makes a folder a skill.
@@ -32,6 +34,7 @@ pub struct Config {
     pub suggestions: bool,
     /// Which tools the model gets.
     pub tools: ToolChoice,
+    pub memory: MemoryConfig,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -57,6 +60,7 @@ impl Default for Config {
             menu_budget_chars: 8000,
             suggestions: true,
             tools: ToolChoice::Default,
+            memory: MemoryConfig::default(),
         }
     }
 }
@@ -99,7 +103,11 @@ impl Config {
             (!self.zone_paths.values().any(is_blank), "zone_paths", "free of empty paths"),
             (!self.extra_zone_paths.iter().any(is_blank), "extra_zone_paths", "free of empty paths"),
         ];
-        bounds.into_iter().find(|(holds, ..)| !holds).map(|(_, key, bound)| (key, bound))
+        bounds
+            .into_iter()
+            .find(|(holds, ..)| !holds)
+            .map(|(_, key, bound)| (key, bound))
+            .or(self.memory.out_of_bounds())
     }
 
     /// The zones that the user added, highest priority first.

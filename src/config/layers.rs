@@ -23,6 +23,8 @@ const MAX_FILE_BYTES: u64 = 1 << 20;
 #[schemars(rename = "SettingOrigin")]
 pub enum Origin {
     Default,
+    /// From the files of dsh-evolve-in-git.
+    Inherited,
     File,
     Option,
     Environment,
@@ -110,15 +112,21 @@ pub(super) fn from_environment(environment: &Environment) -> impl Iterator<Item 
     })
 }
 
+/// Each layer is checked alone, so that an error names the one at fault.
+pub(super) fn check(layer: &Layer) -> Result<Config> {
+    let alone: Config = json::typed(layer.values.clone(), Code::InvalidConfig, &layer.label)?;
+    match alone.out_of_bounds() {
+        Some((key, bound)) => Err(Error::new(Code::InvalidConfig, format!("{}: `{key}` must be {bound}", layer.label))),
+        None => Ok(alone),
+    }
+}
+
 pub(super) fn resolve(layers: &[Layer], environment: &Environment) -> Result<Config> {
     let mut merged = json!({});
     for layer in layers {
-        // Each layer is checked alone, so that an error names the one at fault.
-        let mut alone: Config = json::typed(layer.values.clone(), Code::InvalidConfig, &layer.label)?;
-        if let Some((key, bound)) = alone.out_of_bounds() {
-            return Err(Error::new(Code::InvalidConfig, format!("{}: `{key}` must be {bound}", layer.label)));
-        }
-        for path in alone.zone_paths.values_mut().chain(&mut alone.extra_zone_paths) {
+        let mut alone = check(layer)?;
+        let repository = alone.memory.repo_path.as_mut().filter(|path| !path.as_os_str().is_empty());
+        for path in alone.zone_paths.values_mut().chain(&mut alone.extra_zone_paths).chain(repository) {
             *path = environment.resolve(&layer.base, &path);
         }
         let anchored = json!(alone);

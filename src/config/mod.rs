@@ -3,6 +3,7 @@
 
 mod keys;
 mod layers;
+mod memory;
 
 use std::{
     path::{Path, PathBuf},
@@ -12,6 +13,7 @@ use std::{
 pub use keys::{Config, ToolChoice, ZONE_NAMES};
 use layers::Layer;
 pub use layers::{Origin, defaults};
+pub use memory::{Auth, AuthMode, MemoryConfig, PrivacyMode};
 use parking_lot::Mutex;
 use serde_json::{Map, Value, json};
 
@@ -34,9 +36,11 @@ pub struct Options {
     pub bundled_dir: Option<PathBuf>,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq)]
 pub struct Settings {
     pub config: Config,
+    /// Why the settings of dsh-evolve-in-git cannot be read. It stops memory, and nothing else.
+    pub memory_fault: Option<Error>,
     layers: Vec<Layer>,
 }
 
@@ -94,7 +98,7 @@ impl Home {
 
     /// The files that settings are read from.
     pub fn config_files(&self) -> Vec<PathBuf> {
-        vec![self.config_file.clone()]
+        std::iter::once(self.config_file.clone()).chain(memory::inherited_paths(&self.environment)).collect()
     }
 
     /// The same `Arc` for as long as nothing changes.
@@ -121,7 +125,8 @@ impl Home {
     /// Writes one key to the file, or takes it out. A value that would not load is refused.
     pub fn set(&self, key: &str, value: Option<Value>, cancel: &Cancel) -> Result<()> {
         let _lock = Lock::acquire(&self.folder.join("config.lock"), cancel)?;
-        let mut values = Value::Object(layers::read_file(&self.config_file)?.unwrap_or_default());
+        let mut values = memory::respelt(layers::read_file(&self.config_file)?.unwrap_or_default().into());
+        let key = &spelling(key);
         let keys = defaults();
         let default = keys.iter().find(|(known, _)| known == key).map(|(_, default)| default);
         let was_set = remove(&mut values, key);
@@ -147,21 +152,29 @@ impl Home {
 
     fn settings_with(&self, file: Map<String, Value>) -> Result<Settings> {
         let base = self.config_file.parent().unwrap_or(Path::new("")).to_owned();
-        let mut layers = vec![Layer {
+        let inherited = memory::inherited(&self.environment);
+        let memory_fault = inherited.as_ref().err().cloned();
+        let mut layers = Vec::from_iter(inherited);
+        layers.push(Layer {
             origin: Origin::File,
             label: self.config_file.display().to_string(),
             base,
-            values: file.into(),
-        }];
+            values: memory::respelt(file.into()),
+        });
         layers.extend(self.option.clone().map(|values| Layer {
             origin: Origin::Option,
             label: "the `config` option".into(),
             base: self.environment.cwd.clone(),
-            values,
+            values: memory::respelt(values),
         }));
         layers.extend(layers::from_environment(&self.environment));
-        Ok(Settings { config: layers::resolve(&layers, &self.environment)?, layers })
+        Ok(Settings { config: layers::resolve(&layers, &self.environment)?, memory_fault, layers })
     }
+}
+
+/// A key as `config.show` spells it.
+pub fn spelling(key: &str) -> String {
+    if key.starts_with("memory.") { memory::snake_case(key) } else { key.to_owned() }
 }
 
 fn remove(values: &mut Value, key: &str) -> bool {

@@ -1,5 +1,6 @@
 //! Reading and writing files safely: bounded reads, atomic writes, locks, change stamps and versioned JSON.
 
+pub mod cached;
 mod lock;
 mod stamp;
 pub mod stored;

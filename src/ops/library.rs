@@ -9,6 +9,7 @@ use crate::{
     catalog::{Catalog, Notice},
     config::{Home, Options},
     ledger::{Activity, Ledger},
+    memory::Shelf,
     search::{Encoder, Index},
 };
 
@@ -24,6 +25,8 @@ pub struct Library {
     pub catalog: Catalog,
     pub ledger: Arc<Ledger>,
     pub skill_index: Index,
+    pub memory: Shelf,
+    pub memory_index: Index,
     /// The ids of the skills in the open state.
     pub(super) opened: Mutex<HashSet<String>>,
     listener: Arc<dyn Fn(Event) + Send + Sync>,
@@ -41,8 +44,10 @@ impl Library {
             Notice::SettingsChanged => notify(Event::ConfigChanged {}),
         });
         let encoder = Arc::new(Encoder::new(home.folder.join("model")));
+        let memory = Shelf::new(home.cache().join("records"), lifetime == Lifetime::Live);
+        let memory_index = Index::new(home.cache().join("index").join("memory"), encoder.clone());
         let skill_index = Index::new(home.cache().join("index").join("skills"), encoder);
-        Self { home, catalog, ledger, skill_index, opened: Mutex::default(), listener }
+        Self { home, catalog, ledger, skill_index, memory, memory_index, opened: Mutex::default(), listener }
     }
 
     pub(super) fn notify(&self, event: Event) {

@@ -11,6 +11,7 @@ pub mod events;
 pub mod forge;
 pub mod hot_tools;
 mod library;
+pub mod memory;
 pub mod model;
 mod operation;
 mod request;
@@ -59,6 +60,32 @@ pub static TABLE: &[&dyn Operation] = &[
     &model::INSTALL,
     &model::STATUS,
     &model::REMOVE,
+    &memory::records::REMEMBER,
+    &memory::records::UPDATE,
+    &memory::records::FORGET,
+    &memory::records::RESTORE,
+    &memory::records::SCOPE,
+    &memory::records::SCREEN,
+    &memory::recall::RECALL,
+    &memory::recall::SHOW,
+    &memory::recall::TIMELINE,
+    &memory::recall::EXPORT,
+    &memory::overview::STATUS,
+    &memory::overview::HELP,
+    &memory::history::BRANCHES,
+    &memory::history::SWITCH,
+    &memory::history::DIFF,
+    &memory::history::REVERT,
+    &memory::history::ROLLBACK,
+    &memory::remote::CONNECT,
+    &memory::remote::SYNC,
+    &memory::remote::CONFLICTS,
+    &memory::remote::RESOLVE,
+    &memory::skills::DRAFT,
+    &memory::skills::LIST,
+    &memory::skills::PROMOTE,
+    &memory::skills::DEMOTE,
+    &memory::skills::SYNC,
     &config::SHOW,
     &config::SET,
     &tools::CALL,

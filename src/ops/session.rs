@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     call::Call,
+    memory,
     operation::{Effect, Op},
     search,
     skill::{OpenParams, open_entry},
@@ -91,6 +92,7 @@ fn step(call: &Call, params: StepParams) -> Result<Step> {
     let host = params.host_skills.iter().flatten().map(|skill| (skill.name.as_str(), skill.description.as_str()));
     let offers = menu::offers(&snapshot, &favourites, host);
     let menu = menu::render(&offers, config.menu_budget_chars);
+    let is_start = known.favourites.is_none() && !known.digest;
     if known.favourites.is_some() {
         step.add(
             AdditionKind::Changes,
@@ -99,6 +101,10 @@ fn step(call: &Call, params: StepParams) -> Result<Step> {
         );
     } else if !offers.is_empty() {
         step.add(AdditionKind::Menu, Some((menu.text.clone(), conversation::shown_by(&menu, favourites))), &mut known);
+    }
+    if is_start {
+        let digest = memory::digest(call).map(|text| (text, Shown { digest: true, ..Shown::default() }));
+        step.add(AdditionKind::Digest, digest, &mut known);
     }
 
     let message = params.message.unwrap_or_default();

@@ -1,12 +1,19 @@
 //! Each set of tools, as rows over the operations.
 
 use super::{
-    audit, catalog, forge, run, search, skill, system,
+    audit, catalog, forge,
+    memory::{history, overview, recall, records, remote, skills},
+    run, search, skill, system,
     tools::{Parameter, Tool, parameter},
 };
 use crate::config::{Config, ToolChoice};
 
 const NAME: Parameter = parameter("name");
+const ID: Parameter = parameter("id");
+const KIND: Parameter = parameter("kind");
+const TITLE: Parameter = parameter("title");
+const CONTENT: Parameter = parameter("content");
+const TAGS: Parameter = parameter("tags");
 
 const fn tool(
     name: &'static str,
@@ -42,6 +49,66 @@ static SKILLS: &[Tool] = &[
 static SYSTEM: &[Tool] = &[
     tool("system_ping", &system::PING, "Check that the skill library answers.", &[]),
     tool("system_manifest", &system::MANIFEST, "List the skill library's operations.", &[]),
+];
+
+pub static MEMORY: &[Tool] = &[
+    tool("memory_search", &recall::RECALL, "Recall saved lessons.", &[parameter("query").required()]),
+    tool("memory_save", &records::REMEMBER, "Save a lasting lesson or preference.", &[KIND, TITLE, CONTENT]),
+    tool("memory_update", &records::UPDATE, "Replace a memory.", &[ID, CONTENT.required()]),
+    tool("memory_delete", &records::FORGET, "Forget a memory.", &[ID]),
+    tool("evolve_skill_draft", &skills::DRAFT, "Draft a skill for the user to promote.", &[TITLE, CONTENT]),
+];
+
+/// The other names of dsh-evolve-in-git, for prompts that were written for it.
+static EVOLVE: &[Tool] = &[
+    tool("evolve_status", &overview::STATUS, "Show the state of memory.", &[]),
+    tool("evolve_help", &overview::HELP, "List the user's /evolve commands.", &[]),
+    tool(
+        "evolve_remember",
+        &records::REMEMBER,
+        "Save a memory, with tags or an ISO expiry.",
+        &[KIND, TITLE, CONTENT, TAGS, parameter("expiresAt").passed_as("expires_at")],
+    ),
+    tool(
+        "evolve_recall",
+        &recall::RECALL,
+        "Search memory, with filters.",
+        &[parameter("query"), KIND, parameter("tag"), parameter("topK").passed_as("limit")],
+    ),
+    tool(
+        "evolve_update",
+        &records::UPDATE,
+        "Replace a memory, or add to it.",
+        &[ID, CONTENT, parameter("merge"), TITLE, TAGS],
+    ),
+    tool("evolve_forget", &records::FORGET, "Move a memory to the archive.", &[ID]),
+    tool("evolve_restore", &records::RESTORE, "Bring a forgotten memory back.", &[ID]),
+    tool("evolve_show", &recall::SHOW, "Read a whole memory.", &[ID]),
+    tool("evolve_timeline", &recall::TIMELINE, "List memories, newest first.", &[parameter("offset")]),
+    tool(
+        "evolve_export",
+        &recall::EXPORT,
+        "Export memories that hold no secret.",
+        &[parameter("format"), parameter("offset")],
+    ),
+    tool("evolve_branches", &history::BRANCHES, "List memory's branches.", &[]),
+    tool("evolve_branch_switch", &history::SWITCH, "Switch memory to a branch.", &[NAME]),
+    tool(
+        "evolve_branch_diff",
+        &history::DIFF,
+        "List the files in which two refs differ.",
+        &[parameter("a"), parameter("b")],
+    ),
+    tool(
+        "evolve_rollback",
+        &history::ROLLBACK,
+        "Undo a commit of memory.",
+        &[parameter("ref"), parameter("dryRun").passed_as("dry")],
+    ),
+    tool("evolve_conflicts", &remote::CONFLICTS, "List the conflicts that a sync left.", &[]),
+    tool("evolve_resolve", &remote::RESOLVE, "Settle a conflict.", &[parameter("path"), parameter("strategy")]),
+    tool("evolve_skill_list", &skills::LIST, "List drafts and promoted skills.", &[]),
+    tool("evolve_skill_demote", &skills::DEMOTE, "Make a promoted skill a draft again.", &[NAME]),
 ];
 
 /// What MCP offers unless told otherwise.
@@ -97,8 +164,12 @@ static SKILLDOCK: &[Tool] = &[
 /// The tools of `tools()`, which DSH gets.
 pub fn for_harness(config: &Config) -> Vec<Tool> {
     let mut tools = SKILLS.to_vec();
+    if config.memory.enabled {
+        tools.extend(MEMORY);
+    }
     if config.tools == ToolChoice::Full {
         tools.extend(SYSTEM);
+        tools.extend(EVOLVE.iter().filter(|_| config.memory.enabled));
     }
     tools
 }

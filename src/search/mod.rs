@@ -69,3 +69,8 @@ pub struct Hit {
     /// Between 0 and 1: about 0.4 for one rare word of the heading, and 1 only for the exact name.
     pub score: f32,
 }
+
+/// The terms that say what a text is about, in rising order.
+pub fn subject_terms(text: &str) -> Vec<u64> {
+    query::Parsed::new(text.into()).terms.into_keys().collect()
+}

@@ -39,10 +39,17 @@ export type Host = 'repertoire' | 'dsh' | 'claude_code' | 'codex'
  */
 export type Verdict = ('loads' | 'no') | 'unknown' | 'hidden'
 export type AdditionKind = 'menu' | 'changes' | 'digest' | 'suggestions' | 'skill'
+export type MemoryKind = 'session' | 'skill' | 'warning' | 'persona' | 'note'
+export type Sensitivity = 'public' | 'internal' | 'confidential' | 'secret'
+export type SecretKind = 'private_key' | 'token' | 'password' | 'card_number' | 'id_number'
+export type MemoryState = 'active' | 'expired' | 'superseded' | 'forgotten'
+export type ExportFormat = 'json' | 'markdown'
+export type PrivacyMode = 'redact' | 'block' | 'ask'
+export type DraftStage = 'draft' | 'enabled'
 /**
  * Later ones win.
  */
-export type SettingOrigin = 'default' | 'file' | 'option' | 'environment'
+export type SettingOrigin = ('default' | 'file' | 'option' | 'environment') | 'inherited'
 export type Effect = 'reads' | 'writes' | 'runs'
 export type Access = 'anyone' | 'user'
 /**
@@ -556,6 +563,402 @@ export interface Operations {
      */
     params: {}
     result: ModelRemoval
+  }
+  /**
+   * Saves a record, and commits it.
+   */
+  'memory.remember': {
+    params: {
+      kind: 'session' | 'skill' | 'warning' | 'persona' | 'note'
+      title: string
+      content: string
+      tags?: string[]
+      /**
+       * An ISO 8601 date or time, from which on it is not recalled.
+       */
+      expires_at?: string | null
+      /**
+       * Where it was learned.
+       */
+      source?: string | null
+      /**
+       * For every project, and not only this one. The user's alone.
+       */
+      global?: boolean
+      /**
+       * The user has agreed to store secrets as they are. It counts only in the privacy mode `ask`.
+       */
+      keep_secrets?: boolean
+    }
+    result: SavedMemory
+  }
+  /**
+   * Saves a new version of a record, which supersedes it.
+   */
+  'memory.update': {
+    params: {
+      id: string
+      content?: string | null
+      /**
+       * Adds the content and tags to the old ones.
+       */
+      merge?: boolean
+      /**
+       * The same choice, as dsh-evolve-in-git words it.
+       */
+      mode?: 'overwrite' | 'merge' | null
+      title?: string | null
+      tags?: string[] | null
+      /**
+       * An empty text lifts the expiry.
+       */
+      expires_at?: string | null
+      source?: string | null
+      /**
+       * As in `memory.remember`.
+       */
+      keep_secrets?: boolean
+    }
+    result: SavedMemory
+  }
+  /**
+   * Moves a record to the archive.
+   */
+  'memory.forget': {
+    params: {
+      /**
+       * A record's id, its first six characters or more, or its file's name.
+       */
+      id: string
+    }
+    result: PlacedMemory
+  }
+  /**
+   * Moves a record back from the archive.
+   */
+  'memory.restore': {
+    params: {
+      /**
+       * A record's id, its first six characters or more, or its file's name.
+       */
+      id: string
+    }
+    result: PlacedMemory
+  }
+  /**
+   * Makes a record global, or this project's.
+   */
+  'memory.scope': {
+    params: {
+      id: string
+      /**
+       * False ties it to the project of the call.
+       */
+      global: boolean
+    }
+    result: PlacedMemory
+  }
+  /**
+   * Says whether the user should be asked before a text is saved.
+   */
+  'memory.screen': {
+    params: {
+      text: string
+    }
+    result: Screened
+  }
+  /**
+   * Ranks the live records by title, tags and content.
+   */
+  'memory.recall': {
+    params: {
+      /**
+       * Any text. Without one, the newest records.
+       */
+      query?: string
+      /**
+       * The same request in English, if it is in another language.
+       */
+      english?: string | null
+      kind?: 'session' | 'skill' | 'warning' | 'persona' | 'note' | null
+      tag?: string | null
+      /**
+       * `memory.recall_top_k` if not given.
+       */
+      limit?: number | null
+      /**
+       * `memory.recall_min_score` if not given.
+       */
+      min_score?: number | null
+      /**
+       * For all the content together; `memory.recall_max_chars` if not given.
+       */
+      max_chars?: number | null
+    }
+    result: Recalled
+  }
+  /**
+   * Gives one whole record, in any state.
+   */
+  'memory.show': {
+    params: {
+      /**
+       * A record's id, its first six characters or more, or its file's name.
+       */
+      id: string
+    }
+    result: Memory
+  }
+  /**
+   * Lists records, newest first.
+   */
+  'memory.timeline': {
+    params: {
+      /**
+       * `active` if not given.
+       */
+      status?: 'active' | 'expired' | 'superseded' | 'forgotten' | null
+      kind?: 'session' | 'skill' | 'warning' | 'persona' | 'note' | null
+      tag?: string | null
+      limit?: number | null
+      offset?: number | null
+    }
+    result: Timeline
+  }
+  /**
+   * Gives the live records, without the secret ones, as one text.
+   */
+  'memory.export': {
+    params: {
+      format?: 'json' | 'markdown'
+      /**
+       * `confidential` if not given. Only the user may ask for `secret`.
+       */
+      max_sensitivity?: 'public' | 'internal' | 'confidential' | 'secret' | null
+      offset?: number | null
+    }
+    result: MemoryExport
+  }
+  /**
+   * Gives the state of the store, and the records that could become a skill.
+   */
+  'memory.status': {
+    /**
+     * The parameters of an operation that takes none.
+     */
+    params: {}
+    result: MemoryStatus
+  }
+  /**
+   * Gives the grammar of `/evolve`.
+   */
+  'memory.help': {
+    /**
+     * The parameters of an operation that takes none.
+     */
+    params: {}
+    result: MemoryHelp
+  }
+  /**
+   * Lists memory's branches.
+   */
+  'memory.branches': {
+    /**
+     * The parameters of an operation that takes none.
+     */
+    params: {}
+    result: MemoryBranches
+  }
+  /**
+   * Switches memory to another branch.
+   */
+  'memory.branch_switch': {
+    params: {
+      name: string
+      /**
+       * Starts it here if there is no such branch.
+       */
+      create?: boolean
+    }
+    result: MemoryBranches
+  }
+  /**
+   * Lists the files in which two branches or commits differ.
+   */
+  'memory.branch_diff': {
+    params: {
+      /**
+       * From this branch or commit.
+       */
+      a: string
+      /**
+       * To this one; HEAD if not given.
+       */
+      b?: string | null
+    }
+    result: MemoryDifference
+  }
+  /**
+   * Another name for `memory.rollback`.
+   */
+  'memory.branch_revert': {
+    params: {
+      /**
+       * The commit to undo.
+       */
+      ref: string
+      /**
+       * Only says what would change.
+       */
+      dry?: boolean
+    }
+    result: MemoryRollback
+  }
+  /**
+   * Undoes one commit with a new one.
+   */
+  'memory.rollback': {
+    params: {
+      /**
+       * The commit to undo.
+       */
+      ref: string
+      /**
+       * Only says what would change.
+       */
+      dry?: boolean
+    }
+    result: MemoryRollback
+  }
+  /**
+   * Gives memory a remote, and syncs with it.
+   */
+  'memory.connect': {
+    params: {
+      /**
+       * A git URL or a local path; `memory.repo_url` if not given.
+       */
+      url?: string | null
+    }
+    result: MemorySync
+  }
+  /**
+   * Fetches, merges and pushes. It fails with `conflict` while both sides have changed a file.
+   */
+  'memory.sync': {
+    /**
+     * The parameters of an operation that takes none.
+     */
+    params: {}
+    result: MemorySync
+  }
+  /**
+   * Lists the files that a sync could not merge.
+   */
+  'memory.conflicts': {
+    /**
+     * The parameters of an operation that takes none.
+     */
+    params: {}
+    result: MemoryConflicts
+  }
+  /**
+   * Settles one conflict. The last one ends the merge.
+   */
+  'memory.resolve': {
+    params: {
+      /**
+       * As `memory.conflicts` gives it.
+       */
+      path: string
+      strategy: 'ours' | 'theirs' | 'both'
+    }
+    result: ResolvedConflict
+  }
+  /**
+   * Drafts a skill from text or from records, and audits it.
+   */
+  'memory.skill_draft': {
+    params: {
+      /**
+       * The first record's if not given.
+       */
+      title?: string
+      /**
+       * The instructions, in Markdown.
+       */
+      content?: string
+      /**
+       * Records that each become a section.
+       */
+      ids?: string[]
+      /**
+       * What sort of lesson it is. It becomes a tag.
+       */
+      kind?: 'session' | 'skill' | 'warning' | 'persona' | 'note' | null
+      /**
+       * Made from the title if not given.
+       */
+      name?: string | null
+      /**
+       * What it does and when to use it; made from the title and the first paragraph if not given.
+       */
+      description?: string | null
+      tags?: string[]
+      /**
+       * Overwrites a committed draft of that name.
+       */
+      replace?: boolean
+      /**
+       * As in `memory.remember`.
+       */
+      keep_secrets?: boolean
+    }
+    result: DraftedSkill
+  }
+  /**
+   * Lists the drafts and the promoted skills.
+   */
+  'memory.skill_list': {
+    /**
+     * The parameters of an operation that takes none.
+     */
+    params: {}
+    result: LearnedSkills
+  }
+  /**
+   * Moves a draft to the `learned` zone.
+   */
+  'memory.skill_promote': {
+    params: {
+      /**
+       * A skill's name or id.
+       */
+      name: string
+    }
+    result: MovedSkill
+  }
+  /**
+   * Makes a promoted skill a draft again.
+   */
+  'memory.skill_demote': {
+    params: {
+      /**
+       * A skill's name or id.
+       */
+      name: string
+    }
+    result: MovedSkill
+  }
+  /**
+   * Copies the bundled `evolve-process` to the drafts.
+   */
+  'memory.skill_sync': {
+    /**
+     * The parameters of an operation that takes none.
+     */
+    params: {}
+    result: CopiedDraft
   }
   /**
    * Gives every setting with its value in force and where that comes from.
@@ -1158,6 +1561,347 @@ export interface ModelRemoval {
    */
   removed: boolean
 }
+export interface SavedMemory {
+  id: string
+  kind: MemoryKind
+  title: string
+  path: string
+  /**
+   * Null for a global record.
+   */
+  project: string | null
+  /**
+   * Null if nothing was committed.
+   */
+  commit: string | null
+  /**
+   * The id of the version that it replaces.
+   */
+  supersedes: string | null
+  sensitivity: Sensitivity
+  /**
+   * What was taken out.
+   */
+  redacted: FoundSecret[]
+}
+/**
+ * Never the secret itself.
+ */
+export interface FoundSecret {
+  kind: SecretKind
+  /**
+   * The part of the write that held it.
+   */
+  field: string
+  count: number
+}
+export interface PlacedMemory {
+  id: string
+  kind: MemoryKind
+  title: string
+  path: string
+  /**
+   * Null for a global record.
+   */
+  project: string | null
+  /**
+   * Null if nothing was committed.
+   */
+  commit: string | null
+}
+export interface Screened {
+  found: FoundSecret[]
+  /**
+   * What to ask, if the privacy mode is `ask` and a secret was found. On a yes, pass `keep_secrets`.
+   */
+  question: string | null
+}
+export interface Recalled {
+  /**
+   * Best first.
+   */
+  items: RankedMemory[]
+  /**
+   * The files that could not be searched. A model is not told of them.
+   */
+  broken: UnreadableRecord[]
+}
+export interface RankedMemory {
+  id: string
+  kind: MemoryKind
+  title: string
+  content: string
+  /**
+   * Whether a budget cut the content short.
+   */
+  truncated: boolean
+  tags: string[]
+  status: MemoryState
+  /**
+   * Null for a global record.
+   */
+  project: string | null
+  source: string | null
+  /**
+   * As its file says.
+   */
+  sensitivity: Sensitivity | null
+  created_at: string | null
+  updated_at: string | null
+  expires_at: string | null
+  supersedes: string | null
+  superseded_by: string | null
+  path: string
+  /**
+   * Above 0 and at most 1.
+   */
+  score: number
+}
+export interface UnreadableRecord {
+  path: string
+  reason: string
+}
+export interface Memory {
+  id: string
+  kind: MemoryKind
+  title: string
+  content: string
+  /**
+   * Whether a budget cut the content short.
+   */
+  truncated: boolean
+  tags: string[]
+  status: MemoryState
+  /**
+   * Null for a global record.
+   */
+  project: string | null
+  source: string | null
+  /**
+   * As its file says.
+   */
+  sensitivity: Sensitivity | null
+  created_at: string | null
+  updated_at: string | null
+  expires_at: string | null
+  supersedes: string | null
+  superseded_by: string | null
+  path: string
+}
+export interface Timeline {
+  /**
+   * Before the limit.
+   */
+  count: number
+  items: Memory[]
+  broken: UnreadableRecord[]
+}
+export interface MemoryExport {
+  format: ExportFormat
+  count: number
+  /**
+   * How many were too sensitive.
+   */
+  withheld: number
+  text: string
+  broken: UnreadableRecord[]
+}
+export interface MemoryStatus {
+  enabled: boolean
+  /**
+   * The repository, and whether it has been made yet.
+   */
+  path: string
+  exists: boolean
+  /**
+   * This project, as records note it.
+   */
+  project: string
+  privacy_mode: PrivacyMode
+  branch: string | null
+  head: string | null
+  remote: string | null
+  /**
+   * In commits, as of the last sync.
+   */
+  ahead: number
+  behind: number
+  /**
+   * Whether everything is committed.
+   */
+  clean: boolean
+  /**
+   * A model is told of no file here, in `conflicts` or in `broken`.
+   */
+  uncommitted: string[]
+  conflicts: string[]
+  broken: UnreadableRecord[]
+  /**
+   * How many records are live, in all and by kind.
+   */
+  count: number
+  kinds: {
+    note?: number
+    persona?: number
+    session?: number
+    skill?: number
+    warning?: number
+  }
+  superseded: number
+  expired: number
+  forgotten: number
+  drafts: number
+  promoted: number
+  /**
+   * Groups of similar records: candidates for a skill.
+   */
+  clusters: MemoryCluster[]
+}
+export interface MemoryCluster {
+  /**
+   * Of the record that the others are most like.
+   */
+  title: string
+  count: number
+  /**
+   * Up to twelve, for `memory.skill_draft`.
+   */
+  ids: string[]
+}
+export interface MemoryHelp {
+  text: string
+}
+export interface MemoryBranches {
+  /**
+   * Null if HEAD is detached.
+   */
+  current: string | null
+  branches: string[]
+}
+export interface MemoryDifference {
+  /**
+   * A model gets only the first of the files.
+   */
+  count: number
+  files: MemoryFileChange[]
+}
+export interface MemoryFileChange {
+  /**
+   * From the top of the repository.
+   */
+  path: string
+  /**
+   * `added`, `removed` or `changed`.
+   */
+  change: string
+}
+export interface MemoryRollback {
+  /**
+   * The commit that is undone, and its subject.
+   */
+  reverts: string
+  subject: string
+  /**
+   * What undoing it does.
+   */
+  files: MemoryFileChange[]
+  dry: boolean
+  /**
+   * The new commit.
+   */
+  commit: string | null
+}
+export interface MemorySync {
+  url: string
+  branch: string
+  /**
+   * How many commits came in, and how many went out.
+   */
+  pulled: number
+  pushed: number
+  /**
+   * Files that stay on this machine until they are committed.
+   */
+  uncommitted: string[]
+}
+export interface MemoryConflicts {
+  conflicts: MemoryConflict[]
+}
+export interface MemoryConflict {
+  /**
+   * From the top of the repository.
+   */
+  path: string
+  /**
+   * Each side's text; null where that side removed the file.
+   */
+  ours: string | null
+  theirs: string | null
+}
+export interface ResolvedConflict {
+  path: string
+  /**
+   * How many conflicts are left.
+   */
+  remaining: number
+  /**
+   * The merge, once none is.
+   */
+  commit: string | null
+}
+export interface DraftedSkill {
+  name: string
+  stage: DraftStage
+  description: string
+  /**
+   * Its SKILL.md, and all that it says.
+   */
+  path: string
+  content: string
+  findings: Finding[]
+  commit: string | null
+  sensitivity: Sensitivity
+  /**
+   * What was taken out.
+   */
+  redacted: FoundSecret[]
+}
+export interface LearnedSkills {
+  drafts: LearnedSkill[]
+  enabled: LearnedSkill[]
+}
+export interface LearnedSkill {
+  name: string
+  stage: DraftStage
+  description: string
+  /**
+   * Its SKILL.md, and all that it says.
+   */
+  path: string
+  content: string
+  findings: Finding[]
+}
+export interface MovedSkill {
+  name: string
+  stage: DraftStage
+  description: string
+  /**
+   * Its SKILL.md, and all that it says.
+   */
+  path: string
+  content: string
+  findings: Finding[]
+  commit: string | null
+}
+export interface CopiedDraft {
+  name: string
+  path: string
+  /**
+   * Why it was left as it is, if it was.
+   */
+  skipped: string | null
+  commit: string | null
+}
 export interface SettingsInForce {
   file: string
   settings: Setting[]
@@ -1353,4 +2097,92 @@ export interface Config {
    * Which tools the model gets.
    */
   tools?: 'default' | 'full'
+  memory?: {
+    /**
+     * Whether the model gets the memory tools and the digest.
+     */
+    enabled?: boolean
+    /**
+     * The git repository that holds memory. Without it, `memory` in Repertoire's home.
+     */
+    repo_path?: string | null
+    /**
+     * The remote to sync with. Without it, the one that the repository has.
+     */
+    repo_url?: string
+    auth?: {
+      /**
+       * `ssh` leaves signing in to git, `token` sends a token, and `auto` sends one if one is named here.
+       */
+      mode?: 'auto' | 'ssh' | 'token'
+      /**
+       * The command that git runs in place of `ssh`.
+       */
+      ssh_command?: string
+      /**
+       * The environment variable that holds the token.
+       */
+      token_env?: string
+      /**
+       * The token itself, where no variable can hold it.
+       */
+      token?: string
+      /**
+       * The user name that goes with the token.
+       */
+      username?: string
+    }
+    /**
+     * The repository's folder for records.
+     */
+    memory_root?: string
+    /**
+     * The repository's folder for drafts and promoted skills.
+     */
+    skills_root?: string
+    /**
+     * The repository's folder for forgotten records.
+     */
+    archive_root?: string
+    /**
+     * The branch that a new repository starts on.
+     */
+    default_branch?: string
+    /**
+     * What git calls the remote.
+     */
+    remote_name?: string
+    /**
+     * Whether each write is committed.
+     */
+    auto_commit?: boolean
+    /**
+     * The most records that a recall gives.
+     */
+    recall_top_k?: number
+    /**
+     * The lowest score that a recall keeps; scores run from 0 to 1.
+     */
+    recall_min_score?: number
+    /**
+     * The most characters of content that a recall gives.
+     */
+    recall_max_chars?: number
+    /**
+     * Whether a conversation starts with the persona and warning records.
+     */
+    digest_enabled?: boolean
+    /**
+     * The most records in that digest.
+     */
+    digest_max_records?: number
+    /**
+     * The most characters in that digest.
+     */
+    digest_max_chars?: number
+    /**
+     * What a write does with a secret: takes it out, refuses, or asks whether to keep it.
+     */
+    privacy_mode?: 'redact' | 'block' | 'ask'
+  }
 }

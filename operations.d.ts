@@ -32,26 +32,23 @@ export type Rule =
   | 'link-missing'
   | 'shadowed'
   | 'too-deep'
+  | 'invisible-unicode'
+  | 'download-and-run'
+  | 'sibling-missing'
+  | 'not-copied'
+export type SourcedSkillStatus =
+  | ('removed' | 'unchanged')
+  | 'installed'
+  | 'updated'
+  | 'merged'
+  | 'new'
+  | 'changed'
+  | 'edited'
+  | 'missing'
+  | 'absent'
+  | 'conflict'
+  | 'failed'
 export type Severity = 'fatal' | 'warning'
-export type Host = 'repertoire' | 'dsh' | 'claude_code' | 'codex'
-/**
- * Best first.
- */
-export type Verdict = ('loads' | 'no') | 'unknown' | 'hidden'
-export type AdditionKind = 'menu' | 'changes' | 'digest' | 'suggestions' | 'skill'
-export type MemoryKind = 'session' | 'skill' | 'warning' | 'persona' | 'note'
-export type Sensitivity = 'public' | 'internal' | 'confidential' | 'secret'
-export type SecretKind = 'private_key' | 'token' | 'password' | 'card_number' | 'id_number'
-export type MemoryState = 'active' | 'expired' | 'superseded' | 'forgotten'
-export type ExportFormat = 'json' | 'markdown'
-export type PrivacyMode = 'redact' | 'block' | 'ask'
-export type DraftStage = 'draft' | 'enabled'
-/**
- * Later ones win.
- */
-export type SettingOrigin = ('default' | 'file' | 'option' | 'environment') | 'inherited'
-export type Effect = 'reads' | 'writes' | 'runs'
-export type Access = 'anyone' | 'user'
 /**
  * What kind of failure it was. Programs match on the snake_case names, so they never change.
  */
@@ -76,6 +73,27 @@ export type ErrorCode =
     )
   | 'damaged'
   | 'busy'
+export type Host = 'repertoire' | 'dsh' | 'claude_code' | 'codex'
+/**
+ * Best first.
+ */
+export type Verdict = ('loads' | 'no') | 'unknown' | 'hidden'
+export type AdditionKind = 'menu' | 'changes' | 'digest' | 'suggestions' | 'skill'
+export type MemoryKind = 'session' | 'skill' | 'warning' | 'persona' | 'note'
+export type Sensitivity = 'public' | 'internal' | 'confidential' | 'secret'
+export type SecretKind = 'private_key' | 'token' | 'password' | 'card_number' | 'id_number'
+export type MemoryState = 'active' | 'expired' | 'superseded' | 'forgotten'
+export type ExportFormat = 'json' | 'markdown'
+export type PrivacyMode = 'redact' | 'block' | 'ask'
+export type DraftStage = 'draft' | 'enabled'
+export type SourceKind = 'git' | 'folder'
+export type UpstreamState = 'active' | 'missing'
+/**
+ * Later ones win.
+ */
+export type SettingOrigin = ('default' | 'file' | 'option' | 'environment') | 'inherited'
+export type Effect = 'reads' | 'writes' | 'runs'
+export type Access = 'anyone' | 'user'
 
 export interface Contract {
   Operations: Operations
@@ -254,6 +272,10 @@ export interface Operations {
        * Opens a file over `max_open_bytes` too.
        */
       force?: boolean
+      /**
+       * For a skill whose text depends on the runtime, as a k-skill's does.
+       */
+      runtime_mode?: 'generic' | 'dolshoi'
     }
     result: OpenedSkill
   }
@@ -961,6 +983,278 @@ export interface Operations {
     result: CopiedDraft
   }
   /**
+   * Installs a source's skills; with no source, those that the project's lock file pins.
+   */
+  'source.install': {
+    params: {
+      /**
+       * `owner/repo`, a GitHub URL, any git URL or a folder.
+       */
+      source?: string | null
+      /**
+       * Names, paths or ids. All of the source's skills if empty.
+       */
+      skills?: string[]
+      /**
+       * Says outright what an empty `skills` means.
+       */
+      all?: boolean
+      /**
+       * A branch, a tag or a commit.
+       */
+      ref?: string | null
+      /**
+       * Trusts the scripts as they are now.
+       */
+      allow_scripts?: boolean
+      /**
+       * The hosts to link the skills into.
+       */
+      to?: ('claude' | 'codex' | 'agents')[]
+      /**
+       * Into the project's `.agents/skills`, pinned in its lock file.
+       */
+      project?: boolean
+      /**
+       * Only compares the project's skills with its lock file.
+       */
+      check?: boolean
+      /**
+       * Replaces the user's edits too, and keeps them aside.
+       */
+      force?: boolean
+    }
+    result: SourceReport
+  }
+  /**
+   * Lists the skills that a source has, and installs none.
+   */
+  'source.browse': {
+    params: {
+      /**
+       * `owner/repo`, a GitHub URL, any git URL or a folder.
+       */
+      source: string
+      /**
+       * A branch, a tag or a commit.
+       */
+      ref?: string | null
+      /**
+       * Says which are installed in the project, not the home.
+       */
+      project?: boolean
+    }
+    result: SourceOffering
+  }
+  /**
+   * Lists the user's and the project's sources, with their skills.
+   */
+  'source.list': {
+    /**
+     * The parameters of an operation that takes none.
+     */
+    params: {}
+    result: SourceListing
+  }
+  /**
+   * Previews what an update would do; with `apply`, does it.
+   */
+  'source.reconcile': {
+    params: {
+      /**
+       * One source, or one skill's name or id. All if not given.
+       */
+      source?: string | null
+      /**
+       * `source.update` always applies.
+       */
+      apply?: boolean
+      /**
+       * Also installs the skills that are new.
+       */
+      new?: boolean
+      /**
+       * Also removes the skills that are missing.
+       */
+      prune?: boolean
+      /**
+       * Gives the text of each change.
+       */
+      diff?: boolean
+      /**
+       * In a conflict, the user's lines win.
+       */
+      ours?: boolean
+      /**
+       * In a conflict, the source's lines win, and the user's version is kept aside.
+       */
+      theirs?: boolean
+      /**
+       * The project's skills, not the user's own.
+       */
+      project?: boolean
+    }
+    result: SourceReport
+  }
+  /**
+   * Updates installed skills, merging the user's edits.
+   */
+  'source.update': {
+    params: {
+      /**
+       * One source, or one skill's name or id. All if not given.
+       */
+      source?: string | null
+      /**
+       * `source.update` always applies.
+       */
+      apply?: boolean
+      /**
+       * Also installs the skills that are new.
+       */
+      new?: boolean
+      /**
+       * Also removes the skills that are missing.
+       */
+      prune?: boolean
+      /**
+       * Gives the text of each change.
+       */
+      diff?: boolean
+      /**
+       * In a conflict, the user's lines win.
+       */
+      ours?: boolean
+      /**
+       * In a conflict, the source's lines win, and the user's version is kept aside.
+       */
+      theirs?: boolean
+      /**
+       * The project's skills, not the user's own.
+       */
+      project?: boolean
+    }
+    result: SourceReport
+  }
+  /**
+   * Settles the conflict that an update found.
+   */
+  'source.resolve': {
+    params: {
+      /**
+       * An installed skill's name or id.
+       */
+      name: string
+      /**
+       * Whose lines win where both changed the same ones.
+       */
+      take: 'ours' | 'theirs' | 'edited'
+      /**
+       * Only among the project's skills.
+       */
+      project?: boolean
+    }
+    result: SourceReport
+  }
+  /**
+   * Removes an installed skill, and keeps any edits aside.
+   */
+  'source.uninstall': {
+    params: {
+      /**
+       * An installed skill's name or id.
+       */
+      name: string
+      /**
+       * Only among the project's skills.
+       */
+      project?: boolean
+    }
+    result: SourceReport
+  }
+  /**
+   * Uninstalls all of a source's skills.
+   */
+  'source.remove': {
+    params: {
+      /**
+       * As it was installed, or as `source.list` names it.
+       */
+      source: string
+      /**
+       * The project's source, not the user's own.
+       */
+      project?: boolean
+    }
+    result: SourceReport
+  }
+  /**
+   * Links an installed skill into other hosts' folders.
+   */
+  'source.link': {
+    params: {
+      /**
+       * An installed skill's name or id.
+       */
+      name: string
+      /**
+       * May be empty with `remove`, for all hosts.
+       */
+      to?: ('claude' | 'codex' | 'agents')[]
+      /**
+       * Takes the links away.
+       */
+      remove?: boolean
+      /**
+       * Only among the project's skills.
+       */
+      project?: boolean
+    }
+    result: SourceReport
+  }
+  /**
+   * Lets an installed skill's scripts run, until one of its files other than Markdown changes.
+   */
+  'trust.add': {
+    params: {
+      /**
+       * An installed skill's name or id.
+       */
+      name: string
+      /**
+       * Only among the project's skills.
+       */
+      project?: boolean
+    }
+    result: Switched
+  }
+  /**
+   * Ends the trust in a skill's scripts.
+   */
+  'trust.remove': {
+    params: {
+      /**
+       * An installed skill's name or id.
+       */
+      name: string
+      /**
+       * Only among the project's skills.
+       */
+      project?: boolean
+    }
+    result: Switched
+  }
+  /**
+   * Lists the skills whose scripts may run.
+   */
+  'trust.list': {
+    /**
+     * The parameters of an operation that takes none.
+     */
+    params: {}
+    result: TrustedSkills
+  }
+  /**
    * Gives every setting with its value in force and where that comes from.
    */
   'config.show': {
@@ -1039,6 +1333,9 @@ export interface Listing {
   broken: Broken[]
   shadows: Shadow[]
 }
+/**
+ * Where an installed skill came from, as the catalog shows it.
+ */
 export interface SkillItem {
   name: string
   id: string
@@ -1057,6 +1354,12 @@ export interface SkillItem {
    */
   model_invocable: boolean
   user_invocable: boolean
+  source?: string
+  adapter?: string
+  /**
+   * Whether its source no longer has it.
+   */
+  missing?: boolean
 }
 export interface ZoneSummary {
   name: string
@@ -1107,6 +1410,9 @@ export interface FoundSkills {
    */
   warning?: string | null
 }
+/**
+ * Where an installed skill came from, as the catalog shows it.
+ */
 export interface RankedSkill {
   name: string
   id: string
@@ -1125,6 +1431,12 @@ export interface RankedSkill {
    */
   model_invocable: boolean
   user_invocable: boolean
+  source?: string
+  adapter?: string
+  /**
+   * Whether its source no longer has it.
+   */
+  missing?: boolean
   /**
    * Above 0 and at most 1.
    */
@@ -1185,6 +1497,14 @@ export interface CatalogStatus {
    * Why the counts of use are missing, if they are.
    */
   ledger_problem: string | null
+  /**
+   * The project's pinned skills that are not as its lock file says.
+   */
+  drift: SourcedSkill[]
+  /**
+   * Why drift cannot be told, if it cannot.
+   */
+  drift_problem: string | null
 }
 export interface CatalogStats {
   skills: number
@@ -1250,6 +1570,74 @@ export interface Usage {
    * Opens and runs.
    */
   uses: number
+}
+export interface SourcedSkill {
+  name: string
+  /**
+   * The canonical id.
+   */
+  id: string
+  source: string
+  status: SourcedSkillStatus
+  /**
+   * Its folder; null if it has none yet.
+   */
+  path: string | null
+  /**
+   * Whether the user's copy differs from what was installed.
+   */
+  edited: boolean
+  /**
+   * The files that its source changed.
+   */
+  changed_files: string[]
+  conflicts: string[]
+  /**
+   * A folder with the files in conflict, to edit and then take with `source.resolve`.
+   */
+  marked_copy: string | null
+  /**
+   * Where the user's files are kept that would otherwise be gone.
+   */
+  kept: string[]
+  /**
+   * What its source changed, if a diff was asked for.
+   */
+  diff: string | null
+  /**
+   * What the user changed, if a diff was asked for.
+   */
+  local_diff: string | null
+  scripts: string[]
+  trusted: boolean
+  /**
+   * Whether this change ends the user's trust.
+   */
+  trust_lapsed: boolean
+  /**
+   * The links that were made, or removed with it.
+   */
+  links: string[]
+  /**
+   * What the audit found in the version that comes in.
+   */
+  findings: SourceFinding[]
+  error: SourceFailure | null
+}
+export interface SourceFinding {
+  skill: string
+  rule: Rule
+  severity: Severity
+  message: string
+  /**
+   * From the skill's folder.
+   */
+  path: string
+  line?: number | null
+}
+export interface SourceFailure {
+  code: ErrorCode
+  message: string
 }
 export interface AuditReport {
   /**
@@ -1429,6 +1817,9 @@ export interface CheckReport {
   warnings: number
   findings: Finding[]
 }
+/**
+ * Where an installed skill came from, as the catalog shows it.
+ */
 export interface InspectedSkill {
   name: string
   id: string
@@ -1447,6 +1838,12 @@ export interface InspectedSkill {
    */
   model_invocable: boolean
   user_invocable: boolean
+  source?: string
+  adapter?: string
+  /**
+   * Whether its source no longer has it.
+   */
+  missing?: boolean
   /**
    * The instructions. Nothing in it runs or loads.
    */
@@ -1901,6 +2298,104 @@ export interface CopiedDraft {
    */
   skipped: string | null
   commit: string | null
+}
+export interface SourceReport {
+  /**
+   * False if a source or a skill failed, a conflict waits, or a check found drift.
+   */
+  ok: boolean
+  /**
+   * False for a preview.
+   */
+  applied: boolean
+  /**
+   * The project whose skills these are; null for the user's own.
+   */
+  project: string | null
+  sources: SourceVisit[]
+  items: SourcedSkill[]
+  notes: string[]
+}
+export interface SourceVisit {
+  source: string
+  ref: string | null
+  commit: string | null
+  /**
+   * Why it could not be read.
+   */
+  error: SourceFailure | null
+}
+export interface SourceOffering {
+  source: string
+  ref: string | null
+  commit: string | null
+  /**
+   * Why it could not be read.
+   */
+  error: SourceFailure | null
+  items: OfferedSkill[]
+}
+export interface OfferedSkill {
+  name: string
+  id: string
+  description: string
+  installed: boolean
+}
+export interface SourceListing {
+  items: InstalledSource[]
+}
+export interface InstalledSource {
+  source: string
+  kind: SourceKind
+  url: string
+  ref: string | null
+  commit: string | null
+  /**
+   * Whether it is the project's, not the user's own.
+   */
+  project: boolean
+  skills: InstalledSkill[]
+  /**
+   * The names of its skills that were new at the last update, and are not installed.
+   */
+  new: string[]
+}
+export interface InstalledSkill {
+  name: string
+  id: string
+  path: string
+  ref: string | null
+  commit: string | null
+  hash: string
+  adapter: string
+  state: UpstreamState
+  trusted: boolean
+  links: string[]
+  /**
+   * The files of a conflict that waits to be settled.
+   */
+  conflicts: string[]
+  marked_copy: string | null
+}
+export interface TrustedSkills {
+  items: TrustedSkill[]
+  /**
+   * Those that were trusted until one of their files changed on disk.
+   */
+  lapsed: TrustedSkill[]
+}
+export interface TrustedSkill {
+  name: string
+  id: string
+  path: string
+  /**
+   * Whether it is pinned by the project.
+   */
+  project: boolean
+  /**
+   * False once one of its files has changed.
+   */
+  trusted: boolean
 }
 export interface SettingsInForce {
   file: string

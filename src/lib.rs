@@ -19,6 +19,7 @@ pub mod text;
 pub mod catalog;
 pub mod memory;
 pub mod skill;
+pub mod sources;
 
 // Operations
 pub mod ops;

@@ -6,7 +6,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::zones::Zone;
-use crate::skill::{Card, Flaw, Location, Rule};
+use crate::{
+    skill::{Card, Flaw, Location, Rule},
+    sources::registry::Origin,
+};
 
 /// A longer name is no way to call a skill, and would crowd the menu.
 const MAX_HANDLE_BYTES: usize = 200;
@@ -42,6 +45,8 @@ pub struct Entry {
     pub disabled_in: Option<DisabledIn>,
     /// Whether its bare name leads to it and to no other.
     pub owns_name: bool,
+    /// For a skill that came from a source.
+    pub origin: Option<Arc<Origin>>,
 }
 
 impl Entry {

@@ -15,6 +15,10 @@ use super::{
 use crate::{
     config::{Home, Settings},
     disk::stored,
+    sources::{
+        self, Scope,
+        registry::{self, Origin, Origins},
+    },
 };
 
 #[derive(Debug, PartialEq)]
@@ -27,17 +31,42 @@ pub struct Layout {
     pub doubled_zones: Vec<Arc<Zone>>,
     pub choices: Choices,
     pub switches: Switches,
+    /// Of the installed skills, and of those that the project pins.
+    installed: Origins,
+    pinned: Origins,
     pub inputs: Inputs,
 }
 
 impl Layout {
     pub(super) fn read(home: &Home, settings: Arc<Settings>, project: &Path, bundled: &Bundled) -> Self {
         let mut inputs = Inputs::default();
+        inputs.problems.extend(sources::finish_interrupted(home).err().map(|error| (home.folder.clone(), error)));
+        let [installed, pinned] = [Scope::home(home), Scope::project(home, project)]
+            .map(|scope| inputs.read(&scope.pins_file, |path| registry::origins(path, scope.depth())));
         let choices = inputs.read(&Choices::path(home), stored::load);
         let (switches, plugins) = hosts::read(&home.environment, project, &mut inputs);
         let all = zones::all(home, &settings.config, project, plugins, || bundled.folder(home));
         let (doubled_zones, zones) =
             all.iter().cloned().map(Arc::new).partition(|zone| zones::is_users_own(zone, &all));
-        Self { project: project.to_owned(), settings, zones, doubled_zones, choices, switches, inputs }
+        Self {
+            project: project.to_owned(),
+            settings,
+            zones,
+            doubled_zones,
+            choices,
+            switches,
+            installed,
+            pinned,
+            inputs,
+        }
+    }
+
+    /// Where the skill in a zone's folder came from, if from a source.
+    pub(super) fn origin(&self, zone: &Zone, folder: &str) -> Option<Arc<Origin>> {
+        match zone.name.as_str() {
+            "installed" => self.installed.get(folder),
+            _ => self.pinned.get(folder).filter(|_| zone.root == self.project.join(".agents").join("skills")),
+        }
+        .cloned()
     }
 }

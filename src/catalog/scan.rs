@@ -165,7 +165,7 @@ struct Walk<'a> {
 impl Walk<'_> {
     fn visit(&mut self, relative: &str, path: PathBuf, kind: FileType, depth: usize) {
         let (is_folder, real) = if kind.is_symlink() {
-            let marker = &self.scanner.config.marker;
+            let (marker, _) = self.scanner.zone.shape(self.scanner.config);
             match self.follow(relative, &path) {
                 // A link back up would only find the same skills again, unless it leads to one.
                 Some(real) if !path.starts_with(&real) || real.join(marker).exists() => (real.is_dir(), real),
@@ -186,7 +186,7 @@ impl Walk<'_> {
     }
 
     fn folder(&mut self, relative: &str, real: &Path, depth: usize) {
-        let Config { marker, max_scan_depth, .. } = self.scanner.config;
+        let (marker, max_scan_depth) = self.scanner.zone.shape(self.scanner.config);
         // One `stat` settles the usual case; only a folder with no such file is listed.
         if let Ok(metadata) = fs::symlink_metadata(real.join(marker)) {
             return self.marker(relative, real, marker, metadata);
@@ -203,7 +203,7 @@ impl Walk<'_> {
             };
         }
         children.retain(|(name, kind)| !kind.is_file() && !find::is_tool_folder(name));
-        if depth < *max_scan_depth {
+        if depth < max_scan_depth {
             for (name, kind) in children {
                 self.visit(&format!("{relative}/{name}"), real.join(name), kind, depth + 1);
             }

@@ -62,7 +62,7 @@ impl Snapshot {
                         }
                     },
                 };
-                broken.push(Broken::new(zone, &sighting.relative, &config.marker, flaw));
+                broken.push(Broken::new(zone, &sighting.relative, zone.shape(config).0, flaw));
             }
         }
         // Stable, so that among equals the first by path wins.
@@ -210,7 +210,10 @@ impl Snapshot {
 }
 
 fn new_entry(layout: &Layout, zone: &Arc<Zone>, relative: &Arc<str>, card: &Arc<Card>) -> Entry {
-    let id = [&zone.id_prefix, entry::stem(relative)].concat();
+    let origin = layout.origin(zone, entry::stem(relative));
+    // A project's lock file could claim any canonical id, and with it the user's HOT choice.
+    let canonical = origin.as_ref().filter(|_| zone.name == "installed").map(|origin| origin.id.clone());
+    let id = canonical.unwrap_or_else(|| [&zone.id_prefix, entry::stem(relative)].concat());
     let mut entry = Entry {
         hot: layout.choices.hot.contains(&id),
         disabled_in: layout.choices.disabled.contains(&id).then_some(DisabledIn::Repertoire),
@@ -220,6 +223,7 @@ fn new_entry(layout: &Layout, zone: &Arc<Zone>, relative: &Arc<str>, card: &Arc<
         relative: relative.clone(),
         is_flat: zone.is_flat(relative, &layout.settings.config.marker),
         owns_name: true,
+        origin,
     };
     entry.disabled_in = entry.disabled_in.or_else(|| match zone.name.as_str() {
         "claude" | "workspace-claude" => layout

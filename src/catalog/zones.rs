@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::{
     config::{Config, Home, ZONE_NAMES},
-    disk,
+    disk, sources,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -30,6 +30,14 @@ impl Zone {
         path.push(&self.root);
         path.extend(relative.split_terminator('/'));
         path
+    }
+
+    /// The name of a skill's file, and how deep a skill may lie. We lay out the installed zone ourselves.
+    pub(super) fn shape<'a>(&self, config: &'a Config) -> (&'a str, usize) {
+        if self.name == "installed" && !config.zone_paths.contains_key(&self.name) {
+            return (sources::MARKER, sources::DEPTH);
+        }
+        (&config.marker, config.max_scan_depth)
     }
 
     pub(super) fn is_flat(&self, relative: &str, marker: &str) -> bool {
@@ -70,7 +78,7 @@ pub(super) fn all(
             "workspace-claude" => zones.push(Zone::in_project(name, ".claude", project)),
             "personal" => zones.push(zone(environment.dsh_home().join("skills"))),
             "learned" => zones.push(zone(config.memory.enabled_skills(&home.folder))),
-            "installed" => zones.push(zone(home.folder.join("installed"))),
+            "installed" => zones.push(zone(sources::Scope::home(home).root)),
             "agents" => zones.push(zone(environment.agents_home().join("skills"))),
             "claude" => zones.push(zone(environment.claude_home().join("skills"))),
             "codex" => zones.push(zone(environment.codex_home().join("skills"))),

@@ -48,8 +48,12 @@ impl Command {
 
 pub fn print_items<'a>(ui: &mut Ui, items: impl IntoIterator<Item = &'a Item>) {
     let row = |item: &Item| {
-        let marks =
-            [(item.hot, "hot"), (item.state == State::Disabled, "disabled"), (!item.model_invocable, "user-only")];
+        let marks = [
+            (item.hot, "hot"),
+            (item.state == State::Disabled, "disabled"),
+            (!item.model_invocable, "user-only"),
+            (item.origin.as_ref().is_some_and(|origin| origin.missing), "missing"),
+        ];
         let zone =
             marks.iter().filter(|(applies, _)| *applies).fold(item.zone.clone(), |zone, (_, mark)| zone + ", " + mark);
         [item.handle().to_owned(), zone, format!("{:.1}K", item.bytes as f64 / 1024.0), item.description.clone()]
@@ -122,6 +126,9 @@ fn print_status(ui: &mut Ui, status: &Status) {
         ("Never used", listed(&never_used)),
     ];
     facts.extend(status.ledger_problem.clone().map(|problem| ("Ledger", problem)));
+    let drift: Vec<String> = status.drift.iter().map(|item| format!("{} ({})", item.name, item.status)).collect();
+    facts.extend((!drift.is_empty()).then(|| ("Drift", format!("from the lock file: {}", drift.join(", ")))));
+    facts.extend(status.drift_problem.clone().map(|problem| ("Drift", problem)));
     facts.push(("Home", status.home.display().to_string()));
     for (label, fact) in facts {
         ui.parts(&[(&STRONG, &format!("{label:<12}")), (&PLAIN, &fact)]);

@@ -10,6 +10,8 @@ mod model;
 mod progress;
 mod search;
 mod settings;
+mod sources;
+mod trust;
 mod ui;
 mod use_skill;
 
@@ -68,6 +70,8 @@ enum Command {
     #[command(flatten)]
     Judge(judge::Command),
     #[command(flatten)]
+    Sources(sources::Command),
+    #[command(flatten)]
     Choices(choices::Command),
     /// Manage the local model that finds skills by meaning
     #[command(subcommand)]
@@ -95,6 +99,7 @@ impl Command {
             Self::UseSkill(command) => command.run(ui),
             Self::Forge(arguments) => arguments.run(ui),
             Self::Judge(command) => command.run(ui),
+            Self::Sources(command) => command.run(ui),
             Self::Choices(command) => command.run(ui),
             Self::Model(command) => command.run(ui),
             Self::Evolve(arguments) => arguments.run(ui),

@@ -5,7 +5,8 @@ use clap::Subcommand;
 
 use super::ui::{Exit, FAILURE, Ui};
 use crate::{
-    error::Result,
+    error::{Code, Result},
+    json,
     ops::{
         run::{RUN, RunParams},
         skill::{OPEN, OpenParams, PEEK, PeekParams},
@@ -24,6 +25,9 @@ pub enum Command {
         /// Also if it is over max_open_bytes
         #[arg(short, long)]
         force: bool,
+        /// The runtime that a k-skill's text is assembled for
+        #[arg(long, value_name = "MODE", value_parser = ["generic", "dolshoi"], default_value = "generic")]
+        runtime_mode: String,
     },
     /// Print one file of a skill
     Peek {
@@ -52,9 +56,12 @@ pub enum Command {
 impl Command {
     pub fn run(self, ui: &mut Ui) -> Result<Exit> {
         match self {
-            Self::Open { name, force } => ui.report(&OPEN, OpenParams { name, force }, |ui, opened| {
-                ui.line(opened.body.strip_suffix('\n').map_or(&*opened.body, |body| body.trim_end_matches('\r')))
-            }),
+            Self::Open { name, force, runtime_mode } => {
+                let runtime_mode = json::typed(runtime_mode.into(), Code::InvalidParams, "--runtime-mode")?;
+                ui.report(&OPEN, OpenParams { name, force, runtime_mode }, |ui, opened| {
+                    ui.line(opened.body.strip_suffix('\n').map_or(&*opened.body, |body| body.trim_end_matches('\r')))
+                })
+            }
             Self::Peek { name, path, binary } => ui.report(&PEEK, PeekParams { name, path, binary }, |ui, peeked| {
                 match base64::engine::general_purpose::STANDARD.decode(&peeked.content) {
                     Ok(bytes) if binary && !ui.is_terminal() => ui.bytes(&bytes),

@@ -16,6 +16,7 @@ use crate::{
     config::ZONE_NAMES,
     error::{Error, Result},
     ledger::Totals,
+    sources::{self, registry::Origin},
 };
 
 /// The most that a model gets of any list at once.
@@ -88,6 +89,9 @@ pub struct Item {
     /// False if the skill itself asks to be hidden from models.
     pub model_invocable: bool,
     pub user_invocable: bool,
+    /// For a skill that came from a source.
+    #[serde(flatten)]
+    pub origin: Option<std::sync::Arc<Origin>>,
     #[serde(skip)]
     is_called_by_id: bool,
 }
@@ -111,6 +115,7 @@ impl Item {
             disabled_in: entry.disabled_in,
             model_invocable: entry.card.model_invocable,
             user_invocable: entry.card.user_invocable,
+            origin: entry.origin.clone(),
             is_called_by_id: entry.handle() != entry.name(),
         }
     }
@@ -219,7 +224,9 @@ fn listing_text(listing: &Listing) -> String {
 
 fn inventory_text(listing: &Listing) -> String {
     paged(listing, |item| {
-        format!("{}\n", serde_json::json!({ "name": item.name, "id": item.id, "zone": item.zone, "hot": item.hot }))
+        let mut line = serde_json::json!({ "name": item.name, "id": item.id, "zone": item.zone, "hot": item.hot });
+        item.origin.iter().for_each(|origin| crate::json::merge(&mut line, &serde_json::json!(origin)));
+        format!("{line}\n")
     })
 }
 
@@ -282,6 +289,10 @@ pub struct Status {
     pub never_used_count: usize,
     /// Why the counts of use are missing, if they are.
     pub ledger_problem: Option<String>,
+    /// The project's pinned skills that are not as its lock file says.
+    pub drift: Vec<sources::report::Item>,
+    /// Why drift cannot be told, if it cannot.
+    pub drift_problem: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -299,7 +310,10 @@ fn status(call: &Call, _: NoParams) -> Result<Status> {
     let (mut used, unused): (Vec<&Entry>, Vec<&Entry>) = snapshot.skills.iter().partition(|entry| uses_of(entry) > 0);
     used.sort_by_key(|entry| Reverse(uses_of(entry)));
     let usage = |entry: &&Entry| Usage { name: entry.name().to_owned(), id: entry.id.clone(), uses: uses_of(entry) };
+    let drift = super::sources::drift(call);
     Ok(Status {
+        drift_problem: drift.as_ref().err().map(Error::to_string),
+        drift: drift.unwrap_or_default(),
         home: call.library.home.folder.clone(),
         project: snapshot.layout.project.clone(),
         stats: Stats::of(call, &snapshot),

@@ -20,9 +20,11 @@ mod schema;
 pub mod search;
 pub mod session;
 pub mod skill;
+pub mod sources;
 pub mod system;
 pub mod tool_sets;
 pub mod tools;
+pub mod trust;
 
 pub use call::{Call, Caller, Context};
 pub use events::Event;
@@ -86,6 +88,18 @@ pub static TABLE: &[&dyn Operation] = &[
     &memory::skills::PROMOTE,
     &memory::skills::DEMOTE,
     &memory::skills::SYNC,
+    &sources::INSTALL,
+    &sources::BROWSE,
+    &sources::LIST,
+    &sources::RECONCILE,
+    &sources::UPDATE,
+    &sources::RESOLVE,
+    &sources::UNINSTALL,
+    &sources::REMOVE,
+    &sources::LINK,
+    &trust::ADD,
+    &trust::REMOVE,
+    &trust::LIST,
     &config::SHOW,
     &config::SET,
     &tools::CALL,

@@ -9,6 +9,7 @@ use super::{
     call::Call,
     operation::{Effect, Op},
     tools::ToolText,
+    trust,
 };
 use crate::{
     catalog::{Entry, Snapshot},
@@ -74,16 +75,17 @@ pub struct FinishRunParams {
 fn plan_run(call: &Call, params: RunParams) -> Result<PlannedRun> {
     let (snapshot, entry) = call.find(&params.name)?;
     if params.name.trim() != entry.id {
-        refuse_stand_in(&snapshot, &entry)?;
+        refuse_stand_in(call, &snapshot, &entry)?;
     }
+    trust::require(call, &entry)?;
     let plan = script::plan(&entry.location(), &params.script, &params.args, params.timeout, &call.cwd)?;
     Ok(PlannedRun { id: entry.id, plan })
 }
 
 /// A name that the user has vouched for must not come to mean a cloned project's code.
-fn refuse_stand_in(snapshot: &Snapshot, entry: &Entry) -> Result<()> {
+fn refuse_stand_in(call: &Call, snapshot: &Snapshot, entry: &Entry) -> Result<()> {
     let mut displaced = snapshot.unlisted_named(entry.name()).iter().map(|unlisted| &unlisted.entry);
-    let is_vouched_for = |other: &&Entry| other.zone.project.is_none() && (other.hot || other.zone.name == "installed");
+    let is_vouched_for = |other: &&Entry| other.zone.project.is_none() && (other.hot || trust::is_trusted(call, other));
     match displaced.find(is_vouched_for).filter(|_| entry.zone.project.is_some()) {
         Some(other) => Err(Error::new(
             Code::Ambiguous,

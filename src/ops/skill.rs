@@ -17,6 +17,7 @@ use crate::{
     error::{Code, Error, Result},
     ledger::Activity,
     skill::{files, present},
+    sources::adapters::{self, RuntimeMode},
     text,
 };
 
@@ -44,6 +45,9 @@ pub struct OpenParams {
     /// Opens a file over `max_open_bytes` too.
     #[serde(default)]
     pub force: bool,
+    /// For a skill whose text depends on the runtime, as a k-skill's does.
+    #[serde(default)]
+    pub runtime_mode: RuntimeMode,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -80,7 +84,12 @@ impl Opened {
 
 /// The skill's text as it is on disk now.
 pub(super) fn text_of(entry: &Entry) -> Result<String> {
-    entry.location().read_text()
+    text_for(entry, RuntimeMode::default())
+}
+
+fn text_for(entry: &Entry, mode: RuntimeMode) -> Result<String> {
+    let adapter = entry.origin.as_ref().map_or(adapters::STANDARD, |origin| &origin.adapter);
+    adapters::text(adapter, &entry.location(), mode)
 }
 
 fn open(call: &Call, params: OpenParams) -> Result<Opened> {
@@ -89,7 +98,7 @@ fn open(call: &Call, params: OpenParams) -> Result<Opened> {
 }
 
 pub(super) fn open_entry(call: &Call, snapshot: &Snapshot, entry: &Entry, params: &OpenParams) -> Result<Opened> {
-    let (location, body) = (entry.location(), text_of(entry)?);
+    let (location, body) = (entry.location(), text_for(entry, params.runtime_mode)?);
     let (bytes, limit) = (body.len() as u64, snapshot.layout.settings.config.max_open_bytes);
     if bytes > limit && !params.force {
         let cause = format!("`{}` is {bytes} bytes, over `max_open_bytes` ({limit})", entry.name());

@@ -146,7 +146,12 @@ static SKILLDOCK: &[Tool] = &[
             parameter("include_hot").default("false"),
         ],
     ),
-    tool("load_skill", &skill::OPEN, "Load a skill's instructions.", &[parameter("skill").passed_as("name")]),
+    tool(
+        "load_skill",
+        &skill::OPEN,
+        "Load a skill's instructions.",
+        &[parameter("skill").passed_as("name"), parameter("runtime_mode").default("\"generic\"")],
+    ),
     tool(
         "read_skill_asset",
         &skill::PEEK,

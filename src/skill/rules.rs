@@ -40,6 +40,10 @@ pub enum Rule {
     LinkMissing,
     Shadowed,
     TooDeep,
+    InvisibleUnicode,
+    DownloadAndRun,
+    SiblingMissing,
+    NotCopied,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]

@@ -1,0 +1,397 @@
+//! One change to a scope's skills: what is decided for each, and carrying it all out at once.
+
+use std::{
+    collections::{BTreeSet, HashSet},
+    fs,
+    path::PathBuf,
+};
+
+use rayon::prelude::*;
+
+use super::{
+    Context,
+    address::Address,
+    discover,
+    files::{self, Files, is_markdown},
+    inspect, links,
+    merge::{self, Merged, Side},
+    registry::{Conflict, Local, Pin, Pins, Registry},
+    report::{Item, Report, Status},
+    revision::Revision,
+    scope::Scope,
+    transaction::{self, Transaction},
+};
+use crate::{
+    disk::{self, Holds},
+    error::{Code, Error, Result},
+};
+
+#[derive(Clone, Copy, Default)]
+pub struct Options {
+    pub side: Option<Side>,
+    pub diff: bool,
+    /// Takes the source's files as they are, and keeps the user's aside.
+    pub resets: bool,
+}
+
+pub struct Plan<'a> {
+    pub context: &'a Context<'a>,
+    pub scope: &'a Scope,
+    pub options: Options,
+    pub pins: Pins,
+    pub local: Local,
+    pub report: Report,
+    /// The registry and the scope's pins as they were read.
+    before: (Registry, Pins),
+    /// `None` for a preview.
+    transaction: Option<Transaction<'a>>,
+    /// Marked copies that are no longer needed.
+    spent: Vec<PathBuf>,
+}
+
+/// A version of a skill that is to be installed.
+pub struct Arrival {
+    pub item: Item,
+    pub pin: Pin,
+    pub files: Files,
+}
+
+/// What an arrival means for the folder.
+#[derive(Default)]
+struct Verdict {
+    /// The hash of what is there now.
+    found: Option<String>,
+    /// What takes its place.
+    result: Option<Files>,
+    /// Whether something of the user's would be gone.
+    discards: bool,
+    changes_code: bool,
+    /// The files in conflict, with markers.
+    marked: Option<Files>,
+}
+
+impl<'a> Plan<'a> {
+    pub fn begin(context: &'a Context<'a>, scope: &'a Scope, applies: bool, options: Options) -> Result<Self> {
+        let transaction = applies.then(|| Transaction::begin(context.home, scope, context.cancel)).transpose()?;
+        let registry = Registry::load(context.home)?;
+        let pins = if scope.project.is_some() { scope.pins()? } else { registry.pins.clone() };
+        Ok(Self {
+            report: Report { applied: applies, project: scope.project.clone(), ..Report::default() },
+            local: registry.local.clone(),
+            before: (registry, pins.clone()),
+            spent: Vec::new(),
+            context,
+            scope,
+            options,
+            pins,
+            transaction,
+        })
+    }
+
+    pub fn item(&self, id: &str, pin: &Pin) -> Item {
+        let path = Some(self.scope.path_of(&pin.folder));
+        Item { name: pin.name.clone(), id: id.to_owned(), source: pin.source.clone(), path, ..Item::default() }
+    }
+
+    /// The hash of the version that the user's copy started from.
+    pub fn base_hash<'b>(&'b self, id: &str, pin: &'b Pin) -> &'b str {
+        self.local.checkouts.get(&self.scope.key(id, &pin.folder)).unwrap_or(&pin.hash)
+    }
+
+    pub fn read_folder(&self, pin: &Pin) -> Result<Option<Files>> {
+        let path = self.scope.path_of(&pin.folder);
+        self.scope.check_inside(&path)?;
+        Files::read(&path)
+    }
+
+    /// How an installed skill stands against its own pin, with no word from its source.
+    pub fn survey(&self, id: &str, pin: &Pin) -> Item {
+        let mut item = self.item(id, pin);
+        let surveyed = self.read_folder(pin).and_then(|ours| {
+            let Some(ours) = ours else { return Ok(Status::Absent) };
+            let (found, base) = (ours.hash(), self.base_hash(id, pin));
+            item.edited = found != pin.hash && found != base;
+            if item.edited && self.options.diff {
+                item.local_diff = merge::diff(self.context, &self.base(id, pin).unwrap_or_default(), &ours)?;
+            }
+            Ok(match item.edited {
+                _ if found != pin.hash && base != pin.hash => Status::Changed,
+                true => Status::Edited,
+                false => Status::Unchanged,
+            })
+        });
+        match surveyed {
+            Ok(status) => Item { status, ..item },
+            Err(error) => item.failed(error),
+        }
+    }
+
+    /// The version that the user's copy started from: our own copy, or else the source's.
+    fn base(&self, id: &str, pin: &Pin) -> Option<Files> {
+        let hash = self.base_hash(id, pin);
+        self.scope.original(hash).or_else(|| {
+            let address = Address::of(&pin.source, self.pins.sources.get(&pin.source)?, self.scope.base()).ok()?;
+            let revision = Revision::open(self.context, &address, pin.commit.as_deref()).ok()?;
+            let (offers, mut base) = (discover::offers(self.context, &revision, &pin.name).ok()?, None);
+            let take = |mut batch: Vec<(_, Result<discover::Loaded>)>| {
+                base = batch.pop().and_then(|(_, loaded)| loaded.ok()).map(|loaded| loaded.files);
+                Ok(())
+            };
+            discover::load(self.context, &revision, &[offers.get(&pin.path)?], take).ok()?;
+            base.filter(|files| files.hash() == hash)
+        })
+    }
+
+    /// Installs, updates or merges each. A skill's own trouble goes in the report; a failed write ends the plan.
+    pub fn receive(&mut self, arrivals: Vec<Arrival>) -> Result<()> {
+        let judged = arrivals.into_par_iter().map(|mut arrival| {
+            self.context.cancel.check()?;
+            let verdict = self.judge(&mut arrival);
+            if let (Ok(verdict), Some(transaction)) = (&verdict, &self.transaction) {
+                if let Some(result) = &verdict.result {
+                    // A merged text exists nowhere else, so it must outlast a power cut.
+                    let holds = if arrival.item.edited { Holds::UserData } else { Holds::Cache };
+                    result.write(&transaction.staging_for(&self.scope.path_of(&arrival.pin.folder)), holds)?;
+                }
+                if arrival.item.status != Status::Unchanged || !self.scope.has_original(&arrival.pin.hash) {
+                    self.scope.save_original(&arrival.pin.hash, &arrival.files)?;
+                }
+            }
+            Ok((arrival.item, arrival.pin, verdict))
+        });
+        for (item, pin, verdict) in judged.collect::<Result<Vec<_>>>()? {
+            let item = match verdict {
+                Ok(verdict) => self.record(item, pin, verdict)?,
+                Err(error) => item.failed(error),
+            };
+            self.report.items.push(item);
+        }
+        Ok(())
+    }
+
+    fn judge(&self, arrival: &mut Arrival) -> Result<Verdict> {
+        let Arrival { item, pin, files: theirs } = arrival;
+        let (earlier, ours) = (self.pins.skills.get(&item.id), self.read_folder(pin)?);
+        let found = ours.as_ref().map(Files::hash);
+        let is_same = found.as_ref() == Some(&pin.hash);
+        item.scripts = inspect::scripts(theirs);
+        let (Some(earlier), Some(ours)) = (earlier, ours) else {
+            let discards = found.is_some() && !is_same;
+            if discards && self.scope.project.is_some() && !self.options.resets {
+                let cause =
+                    format!("{} is there already, and is not this skill", self.scope.path_of(&pin.folder).display());
+                return Err(Error::new(Code::Conflict, cause).hint("move it away, or pass `--force` to keep it aside"));
+            }
+            item.status = if self.report.applied { Status::Installed } else { Status::Absent };
+            let changes_code = earlier.is_none_or(|earlier| self.base_hash(&item.id, earlier) != pin.hash);
+            return Ok(Verdict {
+                result: (!is_same).then(|| theirs.clone()),
+                found,
+                discards,
+                changes_code,
+                marked: None,
+            });
+        };
+        let is_as_pinned = found.as_ref() == Some(&earlier.hash);
+        let base_hash = if is_as_pinned { &earlier.hash } else { self.base_hash(&item.id, earlier) };
+        item.edited = !is_same && found.as_deref() != Some(base_hash);
+        let is_current = is_same || (base_hash == pin.hash && !self.options.resets);
+        let base = match item.edited {
+            _ if is_current && !ours.differs_in_mode(theirs) && !(item.edited && self.options.diff) => Files::default(),
+            true => self.base(&item.id, earlier).unwrap_or_default(),
+            // Only the original tells who changed a file's mode.
+            false => self.scope.original(found.as_deref().unwrap_or(base_hash)).unwrap_or_else(|| ours.clone()),
+        };
+        if self.options.diff && !is_same {
+            (item.diff, item.local_diff) =
+                (merge::diff(self.context, &base, theirs)?, merge::diff(self.context, &base, &ours)?);
+        }
+        if is_current && !base.differs_in_mode(theirs) {
+            item.status = if item.edited { Status::Edited } else { Status::Unchanged };
+            return Ok(Verdict::default());
+        }
+        item.changed_files = base.differences(theirs).map(String::from).collect();
+        let Merged { mut files, conflicts } = match self.options.resets {
+            true => {
+                Merged { files: Files { litter: ours.litter.clone(), ..theirs.clone() }, conflicts: BTreeSet::new() }
+            }
+            false => merge::merge(self.context, &base, &ours, theirs, self.options.side)?,
+        };
+        match self.options.side {
+            None if !conflicts.is_empty() => {
+                (item.status, item.conflicts) = (Status::Conflict, Vec::from_iter(conflicts));
+                return Ok(Verdict {
+                    marked: Some(marked(&files, theirs, &item.conflicts)),
+                    found,
+                    ..Verdict::default()
+                });
+            }
+            Some(Side::Edited) => self.take_edited(&item.id, pin, &conflicts, &mut files)?,
+            _ => {}
+        }
+        item.status = match self.report.applied {
+            false => Status::Changed,
+            true if item.edited && files.hash() != pin.hash => Status::Merged,
+            true => Status::Updated,
+        };
+        let overrules = !conflicts.is_empty() && self.options.side != Some(Side::Ours);
+        let changes_code = ours.differences(&files).any(|path| !is_markdown(path));
+        let discards = overrules || (item.edited && self.options.resets);
+        Ok(Verdict { discards, changes_code, found, result: Some(files), marked: None })
+    }
+
+    fn take_edited(&self, id: &str, pin: &Pin, conflicts: &BTreeSet<String>, files: &mut Files) -> Result<()> {
+        let refusal = |cause: String, hint| Err(Error::new(Code::Conflict, cause).hint(hint));
+        let conflict = self.local.conflicts.get(&self.scope.key(id, &pin.folder));
+        let conflict = conflict.filter(|conflict| conflicts.iter().all(|path| conflict.files.contains(path)));
+        let Some((copy, Some(edited))) =
+            conflict.map(|one| Ok((&one.marked_copy, Files::read(&one.marked_copy)?))).transpose()?
+        else {
+            return refusal(format!("the marked copy of `{}` is gone or out of date", pin.name), "update it again");
+        };
+        if let Some((path, _)) = edited.by_path.iter().find(|(_, file)| merge::has_markers(file)) {
+            return refusal(format!("{} still holds conflict markers", copy.join(path).display()), "edit them away");
+        }
+        files.by_path.retain(|path, _| !conflicts.iter().any(|conflict| super::is_within(path, conflict)));
+        files.by_path.extend(edited.by_path);
+        if !merge::loads(files) {
+            return refusal(format!("the SKILL.md in {} would not load", copy.display()), "repair its frontmatter");
+        }
+        Ok(())
+    }
+
+    fn record(&mut self, mut item: Item, pin: Pin, verdict: Verdict) -> Result<Item> {
+        let (key, folder) = (self.scope.key(&item.id, &pin.folder), self.scope.path_of(&pin.folder));
+        item.trust_lapsed = verdict.changes_code && self.local.trust.contains_key(&key);
+        if !self.report.applied {
+            item.marked_copy = verdict.marked.and(self.local.conflicts.get(&key)).map(|one| one.marked_copy.clone());
+            return Ok(item);
+        }
+        if let Some(marked) = verdict.marked {
+            // Named after both sides, so that an update never writes over a copy that is being edited.
+            let tag = files::digest(format!("{key} {} {}", pin.hash, marked.hash()).as_bytes());
+            let marked_copy =
+                self.context.home.folder.join("conflicts").join(&tag[..12]).join(super::split(&pin.folder).1);
+            if self.local.conflicts.get(&key).is_none_or(|one| one.marked_copy != marked_copy || !marked_copy.exists())
+            {
+                self.drop_conflict(&key, &mut item)?;
+                self.spent.retain(|copy| *copy != marked_copy);
+                let _ = fs::remove_dir_all(&marked_copy);
+                marked.write(&marked_copy, Holds::UserData)?;
+            }
+            item.marked_copy = Some(marked_copy.clone());
+            let conflict = Conflict { pin, files: item.conflicts.clone(), marked_copy, marked_hash: marked.hash() };
+            self.local.conflicts.insert(key, conflict);
+            return Ok(item);
+        }
+        if verdict.discards {
+            item.kept.push(transaction::keep(self.context.home, &folder, &folder)?);
+        }
+        self.drop_conflict(&key, &mut item)?;
+        if let Some(transaction) = self.transaction.as_mut().filter(|_| verdict.result.is_some()) {
+            transaction.swap(folder, true, verdict.found);
+        }
+        if verdict.changes_code {
+            self.local.trust.remove(&key);
+        }
+        if self.scope.project.is_some() {
+            self.local.checkouts.insert(key, pin.hash.clone());
+        }
+        self.pins.skills.insert(item.id.clone(), pin);
+        Ok(item)
+    }
+
+    /// Work that the user has done on a marked copy is kept, unless it has just been taken.
+    pub fn drop_conflict(&mut self, key: &str, item: &mut Item) -> Result<()> {
+        let Some(Conflict { marked_copy, marked_hash, .. }) = self.local.conflicts.remove(key) else { return Ok(()) };
+        let is_edited = Files::read(&marked_copy)?.is_some_and(|files| files.hash() != marked_hash);
+        if is_edited && self.options.side != Some(Side::Edited) {
+            item.kept.push(transaction::keep(self.context.home, &marked_copy, &marked_copy)?);
+        }
+        self.spent.push(marked_copy);
+        Ok(())
+    }
+
+    /// Takes a skill away with its links and its trust, and keeps it aside if the user has edited it.
+    pub fn remove(&mut self, id: &str) -> Result<()> {
+        let Some(pin) = self.pins.skills.remove(id) else { return Ok(()) };
+        let (key, folder) = (self.scope.key(id, &pin.folder), self.scope.path_of(&pin.folder));
+        let mut item = Item { status: Status::Removed, ..self.item(id, &pin) };
+        // Of a link that the user put in its place, only the link goes.
+        let found = if folder.is_symlink() { None } else { self.read_folder(&pin)?.as_ref().map(Files::hash) };
+        item.edited = found.as_deref().is_some_and(|found| found != pin.hash && found != self.base_hash(id, &pin));
+        if item.edited {
+            item.kept.push(transaction::keep(self.context.home, &folder, &folder)?);
+        }
+        self.drop_conflict(&key, &mut item)?;
+        item.links = links::of(self, id, &pin);
+        self.local.trust.remove(&key);
+        self.local.links.remove(&key);
+        self.local.checkouts.remove(&key);
+        if let Some(transaction) = &mut self.transaction {
+            item.links.iter().for_each(|link| transaction.unlink(link.clone()));
+            transaction.swap(folder, false, found);
+        }
+        self.report.items.push(item);
+        Ok(())
+    }
+
+    /// Makes the whole change, or none of it.
+    pub fn commit(mut self) -> Result<Report> {
+        self.context.cancel.check()?;
+        if let Some(mut transaction) = self.transaction.take() {
+            let used: HashSet<&String> = self.pins.skills.values().map(|pin| &pin.source).collect();
+            self.pins.sources.retain(|name, _| used.contains(name));
+            let (registry, pins) = &self.before;
+            let own = if self.scope.project.is_some() { &registry.pins } else { &self.pins };
+            if *own != registry.pins || self.local != registry.local {
+                let registry = Registry { pins: own.clone(), local: self.local.clone() };
+                transaction.save(&Registry::path(self.context.home), &registry, true)?;
+            }
+            if self.scope.project.is_some() && self.pins != *pins {
+                transaction.save(&self.scope.pins_file, &self.pins, false)?;
+            }
+            for (folder, kept) in transaction.commit()? {
+                let item = self.report.items.iter_mut().find(|item| item.path.as_ref() == Some(&folder));
+                item.into_iter().for_each(|item| item.kept.push(kept.clone()));
+            }
+            self.tidy();
+        }
+        let Report { sources, items, applied, .. } = &mut self.report;
+        items.sort_by(|left, right| left.id.cmp(&right.id));
+        for item in items.iter_mut() {
+            let skill = self.pins.skills.get(&item.id).map(|pin| (self.scope.key(&item.id, &pin.folder), pin));
+            item.trusted =
+                skill.is_some_and(|(key, pin)| super::trust::holds(&self.local, self.scope, &key, &pin.folder));
+        }
+        let is_trouble = |item: &Item| item.status == Status::Failed || (item.status == Status::Conflict && *applied);
+        self.report.ok = !items.iter().any(is_trouble) && sources.iter().all(|visit| visit.error.is_none());
+        Ok(self.report)
+    }
+
+    fn tidy(&self) {
+        let pins = self.pins.skills.values().chain(self.local.conflicts.values().map(|conflict| &conflict.pin));
+        let needed: HashSet<&str> =
+            pins.map(|pin| &pin.hash).chain(self.local.checkouts.values()).map(String::as_str).collect();
+        self.scope.retain_originals(|hash| needed.contains(hash));
+        let conflicts = disk::real(&self.context.home.folder.join("conflicts"));
+        for copy in self.spent.iter().filter(|copy| disk::real(copy).starts_with(&conflicts)) {
+            let _ = fs::remove_dir_all(copy).and_then(|()| fs::remove_dir(copy.with_file_name("")));
+        }
+    }
+}
+
+/// Copies of the files in conflict. One that the user deleted is the source's.
+fn marked(merged: &Files, theirs: &Files, conflicts: &[String]) -> Files {
+    let mut copies = Files::default();
+    for conflict in conflicts {
+        let within = |files: &Files| -> Vec<(String, files::File)> {
+            let found = files.by_path.iter().filter(|(path, _)| super::is_within(path, conflict));
+            found
+                .filter_map(|(path, file)| Some((path.clone(), files::File::new(&*file.bytes()?, file.executable))))
+                .collect()
+        };
+        copies.by_path.extend(Some(within(merged)).filter(|found| !found.is_empty()).unwrap_or_else(|| within(theirs)));
+    }
+    copies
+}

@@ -1,0 +1,98 @@
+//! Making a project's skills what its lock file says, and telling where they are not.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use super::{
+    Context,
+    address::Address,
+    discover,
+    install::Opened,
+    plan::{Arrival, Options, Plan},
+    registry::{LOCK_FILE, Pin},
+    report::{Item, Report, Status, Visit},
+    scope::Scope,
+    update::in_parallel,
+};
+use crate::error::{Code, Error, Result};
+
+fn require_lock_file(scope: &Scope) -> Result<()> {
+    if scope.pins_file.exists() {
+        return Ok(());
+    }
+    Err(Error::not_found(format!("there is no {LOCK_FILE} in {}", scope.base().display()))
+        .hint("name a source to install from; with `--project` it is pinned for the whole team"))
+}
+
+/// Each pinned skill against its folder. It needs no network and changes nothing.
+pub fn check(context: &Context, scope: &Scope) -> Result<Report> {
+    require_lock_file(scope)?;
+    let mut plan = Plan::begin(context, scope, false, Options::default())?;
+    plan.report.items = plan.pins.skills.par_iter().map(|(id, pin)| plan.survey(id, pin)).collect();
+    let report = plan.commit()?;
+    Ok(Report { ok: report.items.iter().all(|item| item.status == Status::Unchanged), ..report })
+}
+
+/// Installs exactly what is pinned. Edits stay as an update leaves them, unless `force` sets them aside.
+pub fn restore(context: &Context, scope: &Scope, force: bool) -> Result<Report> {
+    let (surveyed, pins) = (check(context, scope)?.items, scope.pins()?);
+    let is_in_place = |item: &Item| item.status == Status::Unchanged || (item.status == Status::Edited && !force);
+    let (in_place, wanted): (Vec<Item>, Vec<Item>) = surveyed.into_iter().partition(is_in_place);
+    let mut groups: BTreeMap<_, Vec<(&String, &Pin)>> = BTreeMap::new();
+    for (id, pin) in wanted.iter().filter_map(|item| pins.skills.get_key_value(&item.id)) {
+        groups.entry((&pin.source, &pin.commit)).or_default().push((id, pin));
+    }
+    let groups = Vec::from_iter(groups);
+    let opened = in_parallel(&groups, |((source, commit), _)| {
+        Opened::new(context, Address::of(source, &pins.sources[*source], scope.base())?, (*commit).clone())
+    });
+    let mut plan = Plan::begin(context, scope, true, Options { resets: force, ..Options::default() })?;
+    if plan.pins != pins {
+        return Err(Error::new(Code::Busy, format!("{LOCK_FILE} changed during the install")).hint("try again"));
+    }
+    for item in in_place {
+        let pin = &pins.skills[&item.id];
+        plan.local.checkouts.insert(scope.key(&item.id, &pin.folder), pin.hash.clone());
+        plan.report.items.push(item);
+    }
+    for (((source, commit), skills), opened) in groups.into_iter().zip(opened) {
+        let (reference, error) = (skills[0].1.reference.clone(), opened.as_ref().err().cloned().map(Into::into));
+        plan.report.sources.push(Visit { source: source.clone(), reference, commit: commit.clone(), error });
+        if let Ok(opened) = opened {
+            reproduce(&mut plan, &opened, &skills)?;
+        }
+    }
+    plan.commit()
+}
+
+fn reproduce(plan: &mut Plan, opened: &Opened, skills: &[(&String, &Pin)]) -> Result<()> {
+    let mismatch = |plan: &Plan, id: &str, pin: &Pin| {
+        let cause = format!("what {} gives for it does not have the hash in {LOCK_FILE}", pin.source);
+        let hint = "find out who changed the source or the file; `repertoire update --project` pins what is there now";
+        plan.item(id, pin).failed(Error::new(Code::Conflict, cause).hint(hint))
+    };
+    let (offered, gone): (Vec<_>, Vec<_>) = skills.iter().partition(|(_, pin)| opened.offers.contains_key(&pin.path));
+    for &(id, pin) in gone {
+        plan.report.items.push(mismatch(plan, id, pin));
+    }
+    let offers: Vec<_> = offered.iter().map(|(_, pin): &&(&String, &Pin)| &opened.offers[&pin.path]).collect();
+    let installed = plan.pins.of_source(&opened.address.name).map(|(_, pin)| pin.path.clone()).collect();
+    let around = super::inspect::Surroundings { revision: &opened.revision, installed: &installed };
+    let mut offered = offered.into_iter();
+    discover::load(plan.context, &opened.revision, &offers, |batch| {
+        let mut arrivals = Vec::new();
+        for ((offer, loaded), &(id, pin)) in batch.into_iter().zip(&mut offered) {
+            match loaded {
+                Ok(loaded) if loaded.files.hash() == pin.hash => {
+                    let findings = super::inspect::findings(plan.context.config, offer, &loaded, &around);
+                    let item = Item { findings, ..plan.item(id, pin) };
+                    arrivals.push(Arrival { item, pin: pin.clone(), files: loaded.files });
+                }
+                Ok(_) => plan.report.items.push(mismatch(plan, id, pin)),
+                Err(error) => plan.report.items.push(plan.item(id, pin).failed(error)),
+            }
+        }
+        plan.receive(arrivals)
+    })
+}

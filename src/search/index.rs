@@ -21,7 +21,7 @@ use super::{
 use crate::{cancel::Cancel, error::Result};
 
 /// How long a suggestion waits for the whole index, how long for any, and until when it may still ask the model.
-const WAIT_FOR_BODIES: Duration = Duration::from_millis(60);
+const WAIT_FOR_BODIES: Duration = Duration::from_millis(40);
 const WAIT_FOR_HEADINGS: Duration = Duration::from_millis(220);
 const WAIT_FOR_MEANING: Duration = Duration::from_millis(30);
 
@@ -36,8 +36,9 @@ pub struct Index {
 impl Index {
     /// `folder` lies under `cache/`, beside those of other indexes. Nothing is read or started yet.
     pub fn new(folder: PathBuf, encoder: Arc<Encoder>) -> Self {
+        let urgent = Arc::default();
         let lane = |folder| {
-            let store = Mutex::new(Store::new(folder));
+            let store = Mutex::new(Store::new(folder, Arc::clone(&urgent)));
             Lane::new(move |documents, cancel| store.lock().view(&**documents, cancel).map(Keywords::new))
         };
         Self { whole: lane(Some(folder.clone())), headings: lane(None), folder, encoder, meaning: Mutex::default() }

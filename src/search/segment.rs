@@ -11,6 +11,7 @@
 use std::io::Read;
 
 use ahash::AHashMap;
+use memmap2::MmapMut;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
@@ -42,7 +43,7 @@ pub struct Shape {
 }
 
 pub struct Segment {
-    bytes: Vec<u8>,
+    bytes: MmapMut,
     phrases_at: usize,
     terms_at: usize,
     postings_at: usize,
@@ -51,13 +52,17 @@ pub struct Segment {
 }
 
 impl Segment {
-    /// `None` if the bytes are not just as they were written.
-    pub fn parse(bytes: Vec<u8>) -> Option<Self> {
-        let is_intact = bytes.len() >= HEADER_BYTES && u64::from_le_bytes(array(&bytes, 0)) == xxh3_64(&bytes[8..]);
-        is_intact.then(|| Self::new(bytes)).flatten()
-    }
-
-    fn new(bytes: Vec<u8>) -> Option<Self> {
+    /// `None` if the bytes are not just as they were written. They are copied, not mapped: a mapped file that
+    /// someone cuts short kills the process.
+    pub fn read(mut source: impl Read, length: usize) -> Option<Self> {
+        let mut bytes = MmapMut::map_anon(Some(length).filter(|length| *length >= HEADER_BYTES)?).ok()?;
+        // Faulting in small pages would take longer than reading them.
+        #[cfg(target_os = "linux")]
+        let _ = bytes.advise(memmap2::Advice::HugePage);
+        source.read_exact(&mut bytes).ok()?;
+        if u64::from_le_bytes(array(&bytes, 0)) != xxh3_64(&bytes[8..]) {
+            return None;
+        }
         let phrases_at = HEADER_BYTES + number(&bytes, 8) * DOCUMENT_BYTES;
         let id = xxh3_64(bytes.get(HEADER_BYTES..phrases_at)?);
         let terms_at = phrases_at + number(&bytes, phrases_at - 4);
@@ -235,10 +240,9 @@ impl Builder {
             start = end;
         }
         bytes.extend(encoded);
-        bytes.shrink_to_fit();
         let checksum = xxh3_64(&bytes[8..]);
         bytes[..8].copy_from_slice(&checksum.to_le_bytes());
-        Segment::new(bytes)
+        Segment::read(&bytes[..], bytes.len())
     }
 }
 

@@ -5,11 +5,15 @@
 use std::{
     cmp::Reverse,
     fs::{self, File},
+    panic::resume_unwind,
     path::{Path, PathBuf},
     sync::Arc,
     thread,
     time::{Duration, Instant, SystemTime},
 };
+
+use ahash::AHashSet;
+use parking_lot::RwLock;
 
 use super::{
     Documents,
@@ -28,6 +32,7 @@ const LOCK: &str = "build.lock";
 /// Fewer documents than this are indexed in no time.
 const FEW: usize = 128;
 const MAX_SMALL_PARTS: usize = 8;
+const MAX_THREADS: usize = 8;
 const MAX_SEGMENT_BYTES: u64 = 1 << 32;
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
@@ -40,11 +45,13 @@ pub struct Store {
     /// Without a folder, only headings are indexed.
     folder: Option<PathBuf>,
     loaded: Vec<Arc<Segment>>,
+    /// Held while headings are indexed, which someone is waiting for. Indexing bodies pauses meanwhile.
+    urgent: Arc<RwLock<()>>,
 }
 
 impl Store {
-    pub fn new(folder: Option<PathBuf>) -> Self {
-        Self { folder, loaded: Vec::new() }
+    pub fn new(folder: Option<PathBuf>, urgent: Arc<RwLock<()>>) -> Self {
+        Self { folder, loaded: Vec::new(), urgent }
     }
 
     pub fn view(&mut self, documents: &dyn Documents, cancel: &Cancel) -> Result<View> {
@@ -58,7 +65,7 @@ impl Store {
         let built = self.build(documents, &cover.missing(), cancel);
         drop(turn);
         cancel.check()?;
-        built.iter().flatten().for_each(|segment| cover.take(segment));
+        built.iter().for_each(|segment| cover.take(segment));
         self.compact(&mut cover);
         self.remember(cover.parts());
 
@@ -84,14 +91,15 @@ impl Store {
             .collect();
         stored
             .sort_by_cached_key(|(_, keys)| (Reverse(keys.iter().filter(|key| cover.lacks(key)).count()), keys.len()));
-        for (path, keys) in stored {
-            if keys.iter().any(|key| cover.lacks(key))
-                && let Ok(bytes) = disk::read(&path, MAX_SEGMENT_BYTES)
-                && let Some(segment) = or_discard(Segment::parse(bytes), &path)
-            {
-                cover.take(&Arc::new(segment));
-            }
-        }
+        let mut promised = AHashSet::with_capacity(cover.missing_count());
+        stored.retain(|(_, keys)| keys.iter().filter(|key| cover.lacks(key) && promised.insert(**key)).count() > 0);
+        let read = |(path, _): &(PathBuf, _)| {
+            let (file, metadata) = disk::open(path).ok().filter(|(_, metadata)| metadata.len() < MAX_SEGMENT_BYTES)?;
+            or_discard(Segment::read(file, metadata.len() as usize), path).map(Arc::new)
+        };
+        in_shares(&stored, 1, |share| share.iter().filter_map(read).collect())
+            .iter()
+            .for_each(|segment| cover.take(segment));
     }
 
     /// Lets one process do a large build for all. The others wait only about as long as doing it would take.
@@ -107,13 +115,20 @@ impl Store {
         }
     }
 
-    /// On threads of its own, so that a scan never queues behind it.
-    fn build(&self, documents: &dyn Documents, indexes: &[usize], cancel: &Cancel) -> Vec<Vec<Arc<Segment>>> {
+    fn build(&self, documents: &dyn Documents, indexes: &[usize], cancel: &Cancel) -> Vec<Arc<Segment>> {
+        let _urgent = self.folder.is_none().then(|| self.urgent.write());
+        let body = |index| {
+            if self.folder.is_none() {
+                return Ok("".into());
+            }
+            drop(self.urgent.read());
+            documents.body(index)
+        };
         let build_one = |indexes: &[usize]| {
             let mut builder = Builder::default();
             for &index in indexes {
                 cancel.check().ok()?;
-                if let Ok(body) = if self.folder.is_some() { documents.body(index) } else { Ok("".into()) } {
+                if let Ok(body) = body(index) {
                     builder.add(documents.key(index), &documents.heading(index), &body);
                 }
             }
@@ -121,14 +136,8 @@ impl Store {
             self.save(&segment);
             Some(Arc::new(segment))
         };
-        let build_share = |share: &[usize]| -> Vec<_> {
+        in_shares(indexes, 2 * FEW, |share| {
             share.chunks(share.len().div_ceil(share.len().div_ceil(MAX_DOCUMENTS))).filter_map(build_one).collect()
-        };
-        let threads = thread::available_parallelism().map_or(1, usize::from).min(8);
-        thread::scope(|scope| {
-            let shares = indexes.chunks(indexes.len().div_ceil(threads).max(2 * FEW));
-            let workers: Vec<_> = shares.map(|share| scope.spawn(move || build_share(share))).collect();
-            workers.into_iter().filter_map(|worker| worker.join().ok()).collect()
         })
     }
 
@@ -177,6 +186,19 @@ impl Store {
             let _ = disk::write(&path, segment.bytes(), Holds::Cache);
         }
     }
+}
+
+/// Splits work between threads of its own, so that a scan never queues behind it. Results keep their order.
+fn in_shares<T: Sync, R: Send>(items: &[T], least: usize, work: impl Fn(&[T]) -> Vec<R> + Sync) -> Vec<R> {
+    if items.len() <= least {
+        return items.chunks(least).flat_map(work).collect();
+    }
+    let threads = thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
+    thread::scope(|scope| {
+        let shares = items.chunks(items.len().div_ceil(threads).max(least));
+        let workers: Vec<_> = shares.map(|share| scope.spawn(|| work(share))).collect();
+        workers.into_iter().flat_map(|worker| worker.join().unwrap_or_else(|panic| resume_unwind(panic))).collect()
+    })
 }
 
 pub fn files(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {

@@ -3,7 +3,8 @@
 use std::{
     fs,
     path::PathBuf,
-    sync::Arc,
+    sync::{Arc, mpsc},
+    thread,
     time::{Duration, Instant},
 };
 
@@ -14,16 +15,18 @@ use super::{
     keywords::Keywords,
     lane::Lane,
     meaning::{self, Meaning, Progress},
-    query::Parsed,
+    query::{self, Parsed},
     rank,
     store::Store,
 };
 use crate::{cancel::Cancel, error::Result};
 
-/// How long a suggestion waits for the whole index, how long for any, and until when it may still ask the model.
+/// How long a suggestion waits for the whole index, for anything at all, and for the model to be loaded.
 const WAIT_FOR_BODIES: Duration = Duration::from_millis(40);
-const WAIT_FOR_HEADINGS: Duration = Duration::from_millis(220);
-const WAIT_FOR_MEANING: Duration = Duration::from_millis(30);
+const WAIT_AT_MOST: Duration = Duration::from_millis(220);
+const WAIT_FOR_MODEL: Duration = Duration::from_millis(30);
+/// Less than of a query, which leaves time to score it at any size.
+const MESSAGE_END_BYTES: usize = 1 << 10;
 
 pub struct Index {
     folder: PathBuf,
@@ -81,20 +84,28 @@ impl Index {
         keep: impl Fn(usize) -> bool,
         limit: usize,
     ) -> Vec<Hit> {
-        let (start, whole, parsed) = (Instant::now(), self.whole.job(documents), Parsed::new(message.into()));
+        let (start, whole) = (Instant::now(), self.whole.job(documents));
+        let message = query::ends(message, MESSAGE_END_BYTES).join("\n");
+        let parsed = Parsed::new(message.as_str().into());
         if parsed.is_vague {
             return Vec::new();
         }
-        let closeness = self.meaning().and_then(|meaning| {
-            let loaded = meaning.load(documents, start + WAIT_FOR_MEANING)?.ok()?;
-            meaning.closeness(&loaded, message.into()).ok()
+        let (sender, closeness) = mpsc::channel();
+        let asked = self.meaning().and_then(|meaning| {
+            let (loaded, message) = (meaning.load(documents, start + WAIT_FOR_MODEL)?.ok()?, message.clone());
+            // On a thread, as a slow machine must not be waited for.
+            let ask = move || drop(sender.send(meaning.closeness(&loaded, message.as_str().into())));
+            thread::Builder::new().spawn(ask).ok()
         });
         let ready = whole.wait_until(start + WAIT_FOR_BODIES).or_else(|| {
-            let headings = self.headings.job(documents).wait_until(start + WAIT_FOR_HEADINGS);
+            let headings = self.headings.job(documents).wait_until(start + WAIT_AT_MOST);
             whole.wait_until(start).or(headings)
         });
         let Some(Ok(keywords)) = ready else { return Vec::new() };
-        rank::confident(&keywords.evidence(message, &parsed), closeness.as_deref(), keep, limit)
+        let evidence = keywords.evidence(&message, &parsed);
+        let closeness =
+            asked.and_then(|_| closeness.recv_timeout(WAIT_AT_MOST.saturating_sub(start.elapsed())).ok()?.ok());
+        rank::confident(&evidence, closeness.as_deref(), keep, limit)
     }
 
     /// Gives every document its vector, now and on every core. Without a model there is nothing to do.

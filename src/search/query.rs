@@ -8,7 +8,6 @@ use super::{
     terms::{self, Term, Token},
 };
 
-/// Of a longer text, this much of its start and of its end are read: that is where people put the request.
 const END_BYTES: usize = 8 << 10;
 
 /// Words that say nothing of the subject, and what is left of contractions. In order, to be searched.
@@ -51,9 +50,12 @@ pub struct Parsed {
 impl Parsed {
     pub fn new(query: Query<'_>) -> Self {
         let mut parsed = Self::default();
-        let runs: Vec<_> = ends(query.text).into_iter().flat_map(|part| parsed.read(part, Source::Word)).collect();
+        let runs: Vec<_> =
+            ends(query.text, END_BYTES).into_iter().flat_map(|part| parsed.read(part, Source::Word)).collect();
         match query.english.filter(|english| !english.trim().is_empty()) {
-            Some(english) => ends(english).into_iter().for_each(|part| drop(parsed.read(part, Source::Translation))),
+            Some(english) => {
+                ends(english, END_BYTES).into_iter().for_each(|part| drop(parsed.read(part, Source::Translation)))
+            }
             None => {
                 for meaning in runs.iter().flat_map(|run| glossary::translate(run)) {
                     parsed.read(meaning, Source::Translation);
@@ -95,11 +97,12 @@ impl Parsed {
     }
 }
 
-fn ends(text: &str) -> [&str; 2] {
-    if text.len() <= 2 * END_BYTES {
+/// Of a long text, only this much of its start and of its end: that is where people put the request.
+pub fn ends(text: &str, bytes: usize) -> [&str; 2] {
+    if text.len() <= 2 * bytes {
         return [text, ""];
     }
-    [start(text, END_BYTES), &text[start(text, text.len() - END_BYTES).len()..]]
+    [start(text, bytes), &text[start(text, text.len() - bytes).len()..]]
 }
 
 /// As much of a text as fits in `max_bytes`.

@@ -9,8 +9,8 @@ use super::{
 
 /// What closeness is worth, divided by the strongest evidence plus `MEANING_OFFSET`. So keywords decide where a
 /// query's words were found, and meaning decides where they were not.
-const MEANING_WEIGHT: f32 = 3.0;
-const MEANING_OFFSET: f32 = 0.5;
+const MEANING_WEIGHT: f32 = 5.0;
+const MEANING_OFFSET: f32 = 1.0;
 /// The least closeness that makes a hit of a document without any of the query's words.
 const RELATED: f32 = 0.25;
 

@@ -90,6 +90,19 @@ describe('with a model', () => {
     expect([...below(place.state, '.safetensors'), ...below(place.state, '.vectors1')]).toEqual([])
   })
 
+  test('memories are recalled by meaning, whether written before the install or after', async () => {
+    const place = homeWith()
+    const plugin = place.plugin()
+    const recalled = async (query) => (await plugin.call('memory.recall', { query })).items[0]?.title
+    await plugin.call('memory.remember', { kind: 'note', title: 'Allergy', content: 'She must never eat peanuts.' })
+    await plugin.call('model.install', { name: folder })
+    expect(await recalled('她对花生过敏')).toBe('Allergy')
+    await plugin.call('memory.remember', { kind: 'note', title: 'Birthday', content: 'Her birthday is in March.' })
+    await expect.poll(() => recalled('她的生日是什么时候')).toBe('Birthday')
+    await plugin.call('model.remove', {})
+    expect(below(place.state, '.vectors1')).toEqual([])
+  })
+
   test('without their vectors skills are found by keywords, and installing again embeds them', async () => {
     const place = homeWith({ ...SKILLS, ...Object.fromEntries(Array.from({ length: 40 }, (_, n) => [`filler-${n}`, `Topic ${n}.`])) })
     await json(place, ['model', 'install', folder])

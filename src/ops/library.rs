@@ -58,6 +58,7 @@ impl Library {
     pub fn close(&self) {
         self.catalog.close();
         self.skill_index.close();
+        self.memory_index.close();
         self.ledger.close();
     }
 }

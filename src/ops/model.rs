@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     call::Call,
+    memory,
     operation::{Effect, NoParams, Op},
 };
 use crate::{
@@ -107,6 +108,10 @@ fn install(call: &Call, params: ModelParams) -> Result<ModelStatus> {
     let downloading = |file: &str, done, total| progress(&format!("Downloading {file}"), done, total);
     index.encoder().install(origin, environment, &downloading, &call.cancel)?;
     index.embed(&*call.snapshot()?, &|done, total| progress("Embedding skills", done, total), &call.cancel)?;
+    if let Some(records) = memory::documents(call) {
+        let embedding = |done, total| progress("Embedding memories", done, total);
+        call.library.memory_index.embed(&*records, &embedding, &call.cancel)?;
+    }
     status(call, NoParams {})
 }
 
@@ -126,5 +131,6 @@ fn status(call: &Call, _: NoParams) -> Result<ModelStatus> {
 fn remove(call: &Call, _: NoParams) -> Result<ModelRemoval> {
     let removed = call.library.skill_index.encoder().remove(&call.cancel)?;
     call.library.skill_index.forget_vectors();
+    call.library.memory_index.forget_vectors();
     Ok(ModelRemoval { removed })
 }

@@ -1,6 +1,6 @@
 //! Finding the skills that fit a request.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Instant};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -89,11 +89,12 @@ fn search(call: &Call, params: SearchParams) -> Result<Found> {
     Ok(Found { items, hint: hint.filter(|hint| !hint.is_empty()), warning: model.problem })
 }
 
-/// The few skills that a user's message plainly calls for.
-pub(super) fn suggest<'a>(call: &Call, snapshot: &'a Arc<Snapshot>, message: &str) -> Vec<&'a Entry> {
+/// The few skills that a user's message plainly calls for, within 300 ms of `since`.
+pub(super) fn suggest<'a>(call: &Call, snapshot: &'a Arc<Snapshot>, message: &str, since: Instant) -> Vec<&'a Entry> {
     let hits = call.library.skill_index.suggest(
         &documents(snapshot),
         message,
+        since,
         |index| snapshot.skills[index].is_offered(),
         SUGGESTIONS,
     );

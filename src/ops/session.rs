@@ -1,5 +1,7 @@
 //! What to add to a conversation before the model's next step, for any harness.
 
+use std::time::Instant;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -85,7 +87,7 @@ impl Step {
 }
 
 fn step(call: &Call, params: StepParams) -> Result<Step> {
-    let snapshot = call.snapshot()?;
+    let (snapshot, since) = (call.snapshot()?, Instant::now());
     let config = &snapshot.layout.settings.config;
     let (mut step, mut known) = (Step::default(), Shown::together(params.shown));
     let favourites = known.favourites.clone().unwrap_or_else(|| favourites(call, &snapshot));
@@ -110,8 +112,9 @@ fn step(call: &Call, params: StepParams) -> Result<Step> {
     let message = params.message.unwrap_or_default();
     let invoked = invoke(call, &snapshot, &message, &mut step.refused);
     if config.suggestions && menu.described.len() < offers.len() && invoked.is_empty() && !message.trim().is_empty() {
-        let fitting =
-            search::suggest(call, &snapshot, &message).into_iter().filter(|entry| !known.has_described(entry.handle()));
+        let fitting = search::suggest(call, &snapshot, &message, since)
+            .into_iter()
+            .filter(|entry| !known.has_described(entry.handle()));
         let offers: Vec<_> = fitting
             .map(|entry| Offer { handle: entry.handle(), description: &entry.card.description, group: Group::Other })
             .collect();

@@ -51,12 +51,6 @@ impl Index {
         &self.encoder
     }
 
-    /// Starts indexing in the background, for a caller that expects a search.
-    pub fn prepare(&self, documents: &Arc<dyn Documents>) {
-        self.whole.job(documents);
-        self.meaning().and_then(|meaning| meaning.load(documents, Instant::now()));
-    }
-
     /// The best `limit` of the documents that `keep` accepts. It waits until all of them are indexed.
     pub fn search(
         &self,
@@ -76,11 +70,12 @@ impl Index {
         Ok(if hits.is_empty() { rank::by_part_of_name(&**documents, query.text, keep, limit) } else { hits })
     }
 
-    /// Only the hits that are worth an interruption, within 300 ms: by headings alone until bodies are indexed.
+    /// Only the hits that are worth an interruption, within 300 ms of `since`: by headings alone until bodies are indexed.
     pub fn suggest(
         &self,
         documents: &Arc<dyn Documents>,
         message: &str,
+        since: Instant,
         keep: impl Fn(usize) -> bool,
         limit: usize,
     ) -> Vec<Hit> {
@@ -98,13 +93,13 @@ impl Index {
             thread::Builder::new().spawn(ask).ok()
         });
         let ready = whole.wait_until(start + WAIT_FOR_BODIES).or_else(|| {
-            let headings = self.headings.job(documents).wait_until(start + WAIT_AT_MOST);
+            let headings = self.headings.job(documents).wait_until(since + WAIT_AT_MOST);
             whole.wait_until(start).or(headings)
         });
         let Some(Ok(keywords)) = ready else { return Vec::new() };
         let evidence = keywords.evidence(&message, &parsed);
         let closeness =
-            asked.and_then(|_| closeness.recv_timeout(WAIT_AT_MOST.saturating_sub(start.elapsed())).ok()?.ok());
+            asked.and_then(|_| closeness.recv_timeout(WAIT_AT_MOST.saturating_sub(since.elapsed())).ok()?.ok());
         rank::confident(&evidence, closeness.as_deref(), keep, limit)
     }
 

@@ -15,7 +15,6 @@ use super::{
     Documents, Query,
     encoder::Installed,
     lane::Lane,
-    query,
     store::files,
     vectors::{Vector, Vectors},
 };
@@ -24,7 +23,6 @@ use crate::{cancel::Cancel, disk::Lock, error::Result};
 const DOCUMENT_TOKENS: usize = 512;
 /// Fewer, as a query is waited for.
 const QUERY_TOKENS: usize = 128;
-const BODY_BYTES: usize = 1 << 10;
 /// How many documents each thread embeds between saves, and between looks at whether to stop.
 const BATCH: usize = 64;
 const STEP: usize = 8;
@@ -157,7 +155,7 @@ impl Shared {
             while rows.len() < BATCH * threads && !missing.is_empty() && go_on() {
                 let indexes = missing.split_off(missing.len().saturating_sub(step));
                 let (keys, texts): (Vec<u128>, Vec<String>) =
-                    indexes.into_iter().filter_map(|index| Some((keys[index], text(documents, index)?))).unzip();
+                    indexes.into_iter().map(|index| (keys[index], text(documents, index))).unzip();
                 let embedded = model.embed(&texts, DOCUMENT_TOKENS, threads)?;
                 rows.extend(keys.into_iter().zip(embedded.iter().map(|vector| Vector::new(vector))));
                 progress((total - missing.len()) as u64, total as u64);
@@ -183,21 +181,12 @@ pub fn vectors_folder(index_folder: &Path) -> PathBuf {
     index_folder.join("vectors")
 }
 
-/// A document that describes itself keeps its vector when only its body changes.
+/// A document keeps its vector when only its body changes.
 fn keys(documents: &dyn Documents) -> Vec<u128> {
-    let key = |index| summary(documents, index).map_or_else(|| documents.key(index), |text| xxh3_128(text.as_bytes()));
-    (0..documents.count()).map(key).collect()
+    (0..documents.count()).map(|index| xxh3_128(text(documents, index).as_bytes())).collect()
 }
 
-fn summary(documents: &dyn Documents, index: usize) -> Option<String> {
+fn text(documents: &dyn Documents, index: usize) -> String {
     let heading = documents.heading(index);
-    let name = heading.name.replace('-', " ");
-    (!heading.description.is_empty()).then(|| format!("{name}: {} {}", heading.description, heading.keywords))
-}
-
-fn text(documents: &dyn Documents, index: usize) -> Option<String> {
-    summary(documents, index).or_else(|| {
-        let body = documents.body(index).ok()?;
-        Some(format!("{}: {}", documents.heading(index).name, query::start(&body, BODY_BYTES)))
-    })
+    format!("{}: {} {}", heading.name.replace('-', " "), heading.description, heading.keywords)
 }

@@ -40,7 +40,7 @@ pub trait Documents: Send + Sync {
     fn body(&self, index: usize) -> Result<Cow<'_, str>>;
 }
 
-/// What a document says about itself.
+/// What a document says about itself, and all that a model reads of it.
 #[derive(Clone, Debug, Default)]
 pub struct Heading<'a> {
     pub name: &'a str,

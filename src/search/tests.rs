@@ -8,6 +8,7 @@ use std::{
         Arc,
         atomic::{AtomicUsize, Ordering},
     },
+    time::Instant,
 };
 
 use parking_lot::Mutex;
@@ -132,7 +133,8 @@ fn suggests_for_a_request_and_not_for_small_talk() {
     let (home, shelf) = (tempdir().unwrap(), shelf(&[], 300));
     let (index, documents) = (open(home.path()), shelf.clone() as Arc<dyn Documents>);
     find(&index, &shelf, "wait for the index");
-    let suggested = |message| index.suggest(&documents, message, |_| true, 3).first().map(|hit| hit.index);
+    let suggested =
+        |message| index.suggest(&documents, message, Instant::now(), |_| true, 3).first().map(|hit| hit.index);
     assert_eq!(suggested("please fill in this PDF form"), Some(1));
     assert_eq!(suggested("帮我生成这周的周报"), Some(2));
     for message in ["go on", "and of a", "add one more", "which topic?", "继续"] {
@@ -270,7 +272,8 @@ fn while_bodies_are_slow_suggestions_use_headings_and_a_search_can_be_cancelled(
     let (index, documents) = (open(home.path()), shelf.clone() as Arc<dyn Documents>);
     let gate = shelf.gate.lock();
     // On a loaded machine the first call may give up before the headings are indexed.
-    let suggested = (0..100).find_map(|_| index.suggest(&documents, "merge and split documents", |_| true, 3).pop());
+    let suggested = (0..100)
+        .find_map(|_| index.suggest(&documents, "merge and split documents", Instant::now(), |_| true, 3).pop());
     assert_eq!(suggested.map(|hit| hit.index), Some(0));
     let cancel = Cancel::default();
     cancel.cancel();

@@ -7,10 +7,13 @@ pub mod records;
 pub mod remote;
 pub mod skills;
 
+use std::sync::Arc;
+
 use super::call::Call;
 use crate::{
     error::{Code, Error, Result},
     memory::{self, Store, View, Viewer, privacy::Gate},
+    search::Documents,
 };
 
 /// With memory switched off, the user can still look after what is stored.
@@ -40,6 +43,11 @@ fn follow_skills(call: &Call) {
     if call.library.catalog.has_scanned(&call.project()) {
         let _ = call.rescan();
     }
+}
+
+/// What recall searches, if there is a store to read.
+pub(super) fn documents(call: &Call) -> Option<Arc<dyn Documents>> {
+    Some(call.library.memory.records(&store(call).ok()?))
 }
 
 /// A conversation goes on without a digest that cannot be made; `memory.status` says why.

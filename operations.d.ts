@@ -1295,6 +1295,10 @@ export interface Operations {
       arguments?: {
         [k: string]: unknown
       }
+      /**
+       * The harness put the question of `memory.screen` to a person, who agreed to keep the secrets.
+       */
+      approved?: boolean
     }
     result: ToolText
   }
@@ -1855,6 +1859,10 @@ export interface InspectedSkill {
    */
   uses: number
   hosts: HostVerdict[]
+  /**
+   * Whether its scripts may run. Null unless it came from a source, since no other needs trust.
+   */
+  trusted: boolean | null
 }
 export interface ScriptOutcome {
   /**

@@ -23,6 +23,7 @@ export interface Agent {
 
 export interface Execution {
   agent?: Agent
+  callId?: string
   signal?: AbortSignal
 }
 

@@ -1,5 +1,6 @@
 // The core's tool rows as DSH tools.
 import { RepertoireError } from '../errors.js'
+import { keepsSecrets } from './approval.js'
 import { asModel, forgeSkill, runScript } from './sandbox.js'
 
 /**
@@ -27,9 +28,12 @@ export function registerTools(bridge, registry) {
     description,
     parameters: schema,
     output: TEXT,
-    execute: async (args, execution) =>
-      SANDBOXED[operation]?.(bridge, args, execution) ??
-      (await plugin.call('tool.call', { tool: name, arguments: args }, asModel(ctx, execution))).text,
+    async execute(args, execution) {
+      const sandboxed = SANDBOXED[operation]
+      if (sandboxed) return sandboxed(bridge, args, execution)
+      const approved = await keepsSecrets(bridge, { name, operation }, args, execution)
+      return (await plugin.call('tool.call', { tool: name, arguments: args, approved }, asModel(ctx, execution))).text
+    },
   })
 
   /** @type {Map<string, () => void>} */

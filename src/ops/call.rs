@@ -1,6 +1,9 @@
 //! One call: who makes it, from where, and the events that it has caused.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{
+    path::PathBuf,
+    sync::{Arc, atomic::AtomicBool},
+};
 
 use parking_lot::Mutex;
 use serde::Deserialize;
@@ -41,6 +44,8 @@ pub struct Call<'a> {
     pub cwd: PathBuf,
     pub read_only: bool,
     pub cancel: Cancel,
+    /// A person said yes to the question that `memory.screen` had about this call.
+    pub(super) is_approved: AtomicBool,
     events: Mutex<Vec<Event>>,
 }
 
@@ -49,7 +54,15 @@ impl Library {
         let Context { caller, cwd, read_only, cancel } = context;
         let environment = &self.home.environment;
         let cwd = environment.resolve(&environment.cwd, cwd.unwrap_or_default());
-        Call { library: self, caller, cwd, read_only, cancel, events: Mutex::default() }
+        Call {
+            library: self,
+            caller,
+            cwd,
+            read_only,
+            cancel,
+            is_approved: AtomicBool::new(false),
+            events: Mutex::default(),
+        }
     }
 }
 

@@ -101,11 +101,14 @@ pub struct Inspected {
     /// Opens and runs.
     pub uses: u64,
     pub hosts: Vec<HostVerdict>,
+    /// Whether its scripts may run. Null unless it came from a source, since no other needs trust.
+    pub trusted: Option<bool>,
 }
 
 fn inspect(call: &Call, params: NameParams) -> Result<Inspected> {
     let (snapshot, entry) = call.find(&params.name)?;
     Ok(Inspected {
+        trusted: entry.origin.is_some().then(|| super::trust::is_trusted(call, &entry)),
         item: Item::of(call, &entry),
         html: present::as_html(&shorten(present::instructions(&text_of(&entry)?), MAX_RENDERED_CHARS)),
         files: files::list(&entry.location()),

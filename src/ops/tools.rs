@@ -146,6 +146,9 @@ pub struct ToolCallParams {
     /// As the model sent them.
     #[serde(default)]
     pub arguments: Value,
+    /// The harness put the question of `memory.screen` to a person, who agreed to keep the secrets.
+    #[serde(default)]
+    pub approved: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -154,6 +157,7 @@ pub struct ToolText {
 }
 
 fn call_tool(call: &Call, params: ToolCallParams) -> Result<ToolText> {
+    call.is_approved.store(params.approved, std::sync::atomic::Ordering::Relaxed);
     let tools = tool_sets::for_harness(&call.settings()?.config);
     let name = params.arguments["name"].as_str().map(|name| name.trim().to_owned());
     find(&tools, &params.tool)?.call(call, params.arguments).map(|text| ToolText { text }).map_err(|error| {

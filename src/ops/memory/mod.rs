@@ -35,7 +35,8 @@ fn view(call: &Call, store: &Store) -> View {
 
 /// A model cannot agree on a person's behalf.
 fn gate(call: &Call, store: &Store, keep_secrets: bool) -> Gate {
-    Gate::new(store.config().privacy_mode, keep_secrets && !call.is_model())
+    let is_approved = call.is_approved.load(std::sync::atomic::Ordering::Relaxed);
+    Gate::new(store.config().privacy_mode, is_approved || (keep_secrets && !call.is_model()))
 }
 
 /// For after git has changed the store's files, promoted skills perhaps among them.

@@ -5,5 +5,5 @@ export default [
   { ignores: ['target', '.cache', 'bundle/client.js'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node }, rules: { eqeqeq: 'error', 'prefer-const': 'error' } },
-  { files: ['bundle/page/**', '__test__/web/**'], languageOptions: { globals: globals.browser } },
+  { files: ['bundle/page/*.{js,jsx}', '__test__/web/*.js'], languageOptions: { globals: globals.browser, parserOptions: { ecmaFeatures: { jsx: true } } } },
 ]

@@ -3,6 +3,7 @@ import { onTestFinished } from 'vitest'
 import { createHome } from './home.js'
 
 export { addBundle, runTurn, startWeb } from './dsh.js'
+export { commit, git } from './git.js'
 export { binary, createHome, execute, packageRoot, skillText } from './home.js'
 export { calling, startModel } from './model.js'
 export { gatedProvider, otherPlugin } from './other-plugin.js'

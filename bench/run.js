@@ -11,6 +11,7 @@ import { benchDsh } from './dsh.js'
 import { benchFronts } from './fronts.js'
 import { readSkills, withSkills } from './pool.js'
 import { ratio, table } from './report.js'
+import { benchSources } from './sources.js'
 
 const text = { type: 'string' }
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { eval: text, cases: text, sizes: text, runs: text } })
@@ -72,6 +73,12 @@ const PARTS = {
         ...Object.keys(results[0][1].with.tools_ms).map((tool) => row(`\`${tool}\` round trip, ms`, (sides) => sides.with.tools_ms[tool])),
       ],
     )
+  },
+
+  async sources() {
+    const results = await benchSources({ runs, sizes: values.sizes?.split(',').map(Number) })
+    const rows = results.map(({ job, ours_ms, peer, peer_ms, target }) => [job, ours_ms, peer, peer_ms, ratio(peer_ms, ours_ms), `${target}x`])
+    table('Sources, beside the faster installer', ['Job', 'Repertoire, ms', 'Peer', 'Peer, ms', 'Ratio', 'Target'], rows)
   },
 
   async cases() {

@@ -9,7 +9,7 @@ import { Badge, Card, Failure, Findings, Group, said, Switch, Verbatim } from '.
  * @typedef {import('../../index.js').Result<'skill.inspect'>} Inspected
  */
 
-const HOSTS = { repertoire: 'Repertoire', dsh: 'DSH', claude_code: 'Claude Code', codex: 'Codex' }
+const HOSTS = { repertoire: 'Repertoire', claude_code: 'Claude Code', codex: 'Codex' }
 const DOTS = /** @type {const} */ ({ loads: 'done', unknown: 'warning', hidden: 'warning', no: 'error' })
 
 /** @param {{ skill: Skill }} props */
@@ -91,7 +91,7 @@ function Verdicts({ hosts }) {
       <dl className="rp-verdicts">
         {hosts.map(({ host, verdict, cause, fix, elsewhere }) => (
           <div key={host}>
-            <dt className="rp-row"><StateDot state={elsewhere ? 'warning' : DOTS[verdict]} />{HOSTS[host]}</dt>
+            <dt className="rp-row"><StateDot state={elsewhere ? 'warning' : DOTS[verdict]} />{host === 'dsh' ? t('skill.plainDsh') : HOSTS[host]}</dt>
             <dd>
               {t(`verdict.${verdict}`)}
               {cause && <span className="rp-muted"> · {said(cause)}</span>}

@@ -48,6 +48,7 @@ const WORDS = /** @satisfies {Record<string, [string, string]>} */ ({
   'skill.text': ['Instructions', '技能正文'],
   'skill.files': ['Files', '文件'],
   'skill.hosts': ['Where it loads', '各宿主的加载情况'],
+  'skill.plainDsh': ['Plain DSH', '原生 DSH'],
   'verdict.loads': ['Loads', '可以加载'],
   'verdict.unknown': ['Unknown', '无法确定'],
   'verdict.hidden': ['Hidden from the model', '对模型隐藏'],

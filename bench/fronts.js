@@ -3,9 +3,9 @@ import { spawnSync } from 'node:child_process'
 import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { binary, packageRoot } from '../__test__/helpers/home.js'
+import { connectLines } from '../__test__/helpers/lines.js'
 import { connect } from '../__test__/helpers/mcp.js'
 import { homeWith } from './catalog.js'
-import { connectLines } from './lines.js'
 import { median, timed } from './pool.js'
 
 const QUERIES = ['convert a spreadsheet into a chart for the monthly report', 'debug a slow postgres migration', '检查合同并生成报告', 'review the oauth webhook code']

@@ -136,7 +136,7 @@ fn split(text: &str) -> Result<(&str, &str, usize), Fault> {
     let fault = |kind, cause: &str| Fault { kind, line, cause: cause.into() };
     let rest =
         after_fence(opened).ok_or_else(|| fault(FaultKind::Missing, "the file does not open with a `---` line"))?;
-    let starts = std::iter::once(0).chain(memchr::memmem::find_iter(rest.as_bytes(), "\n---").map(|at| at + 1));
+    let starts = std::iter::once(0).chain(memchr::memchr2_iter(b'\n', b'\r', rest.as_bytes()).map(|at| at + 1));
     let (yaml, body) = starts
         .filter_map(|at| Some((&rest[..at], after_fence(&rest[at..])?)))
         .next()
@@ -148,8 +148,8 @@ fn split(text: &str) -> Result<(&str, &str, usize), Fault> {
 }
 
 fn after_fence(text: &str) -> Option<&str> {
-    let (line, rest) = text.split_once('\n').unwrap_or((text, ""));
-    (line.trim_end() == "---").then_some(rest)
+    let rest = text.strip_prefix("---")?.trim_start_matches(|c: char| c.is_whitespace() && c != '\r' && c != '\n');
+    ["\r\n", "\n", "\r"].iter().find_map(|line_end| rest.strip_prefix(line_end)).or(rest.is_empty().then_some(rest))
 }
 
 fn without_repeats(pairs: Vec<(String, Value)>) -> (Map<String, Value>, Vec<Repeat>) {

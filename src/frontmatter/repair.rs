@@ -21,7 +21,9 @@ pub(super) fn quote_invalid_values(yaml: &str) -> (String, Vec<usize>) {
             repaired.extend([head.trim_end(), " ", &as_yaml(&joined.into()), &"\n".repeat(wrapped.len() + 1)]);
             changed.push(at);
         } else {
-            repaired.extend(lines[at..=at + wrapped.len()].iter().flat_map(|line| [*line, "\n"]));
+            repaired.extend([head, " ", value, "\n"].into_iter().chain(wrapped.iter().flat_map(|line| [*line, "\n"])));
+            // Text pasted from a page or a chat may have another kind of space after the colon.
+            changed.extend((head.ends_with(':') && !lines[at][head.len()..].starts_with([' ', '\t'])).then_some(at));
         }
         at += wrapped.len() + 1;
     }
@@ -59,7 +61,7 @@ fn key_length(text: &str) -> Option<usize> {
     let (key, rest) = text.split_once(':')?;
     let key = key.trim_end().trim_matches(['"', '\'']);
     let is_word = !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || "-_./".contains(c));
-    (is_word && (rest.is_empty() || rest.starts_with([' ', '\t']))).then_some(text.len() - rest.len())
+    (is_word && (rest.is_empty() || rest.starts_with(char::is_whitespace))).then_some(text.len() - rest.len())
 }
 
 fn indent(line: &str) -> usize {

@@ -22,7 +22,7 @@ pub(super) fn line_of_strict_fault(yaml: &str) -> Option<usize> {
     options.strict_indentation = true;
     // Every parser in use lets a closing bracket stand under its key.
     let yaml = yaml.replace("\n]", "\n ]").replace("\n}", "\n }");
-    serde_saphyr::from_str_with_options::<IgnoredAny>(&yaml, options).err().map(|error| fault(&error).line)
+    serde_saphyr::from_str_with_options::<AnyMapping>(&yaml, options).err().map(|error| fault(&error).line)
 }
 
 pub(super) fn line_of_repeated_key(yaml: &str) -> Option<usize> {
@@ -67,6 +67,14 @@ fn fault(error: &serde_saphyr::Error) -> Fault {
 /// The top-level keys and values in order, repeats included.
 pub(super) fn pairs(yaml: &str) -> Result<Vec<(String, Value)>, Fault> {
     from_yaml::<Option<Pairs>>(yaml).map(|pairs| pairs.unwrap_or_default().0)
+}
+
+struct AnyMapping;
+
+impl<'de> Deserialize<'de> for AnyMapping {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(IgnoredAny).map(|_| Self)
+    }
 }
 
 #[derive(Default)]

@@ -90,6 +90,8 @@ fn a_file_as_editors_save_it_reads_like_a_clean_one() {
         ("SKILL.md", format!("\r\n \n{}", clean.replace("---\n", "--- \t\n")).into_bytes()),
         ("SKILL.md", clean.replace("name:", "NAME:").replace("description:", "Description:").into_bytes()),
         ("SKILL.md", clean.replace("\n# Body\n", "").into_bytes()),
+        ("SKILL.md", clean.replace('\n', "\r").into_bytes()),
+        ("SKILL.md", clean.replace(": ", ":\u{a0}").into_bytes()),
         ("Skill.MD", clean.into()),
     ];
     for (file, bytes) in forms {

@@ -144,6 +144,14 @@ impl Observed {
                 "make `---` the first line",
             );
         }
+        if !text.contains('\n') {
+            self.add(
+                Quirk::NoFrontmatter,
+                Some(1),
+                "its lines end in a bare carriage return",
+                "save it with LF or CRLF line ends",
+            );
+        }
         let head: Vec<&str> = text.lines().take(frontmatter.body_line - 1).collect();
         if let Some(index) = head.iter().position(|line| *line != "---" && line.trim_end() == "---") {
             self.add(

@@ -69,6 +69,24 @@ test("--tools skilldock offers SkillDock's names and parameters", async () => {
   expect(await text('find_skills', { task: 'PDF form', include_hot: true })).toContain('pdf-forms')
 })
 
+test('--tools memory adds the five memory tools, unless memory is off', async () => {
+  const place = testHome(files)
+  const { client, text } = await connect(place, { tools: 'memory' })
+  const { tools } = await client.listTools()
+  expect(tools.slice(4).map(({ name, annotations }) => [name, annotations.readOnlyHint])).toEqual([
+    ['memory_search', true],
+    ['memory_save', false],
+    ['memory_update', false],
+    ['memory_delete', false],
+    ['evolve_skill_draft', false],
+  ])
+  expect(JSON.stringify(tools.slice(4)).length).toBeLessThanOrEqual(2000)
+  await text('memory_save', { kind: 'note', title: 'Ports', content: 'Staging listens on 8443.' })
+  expect(await text('memory_search', { query: 'staging' })).toContain('8443')
+  await place.cli(['config', 'set', 'memory.enabled', 'false'])
+  expect(await names(client)).toHaveLength(4)
+})
+
 test("another process's HOT change is announced, and the skill is its own tool", async () => {
   const place = testHome(files)
   const { client, text } = await connect(place)

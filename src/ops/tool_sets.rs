@@ -187,8 +187,9 @@ pub enum McpSet {
     Memory,
 }
 
-pub fn for_mcp(sets: &[McpSet], _config: &Config) -> Vec<Tool> {
+pub fn for_mcp(sets: &[McpSet], config: &Config) -> Vec<Tool> {
     let has_default = sets.contains(&McpSet::Default) || !sets.contains(&McpSet::SkillDock);
-    let chosen = [(has_default, MCP), (sets.contains(&McpSet::SkillDock), SKILLDOCK)];
+    let has_memory = sets.contains(&McpSet::Memory) && config.memory.enabled;
+    let chosen = [(has_default, MCP), (sets.contains(&McpSet::SkillDock), SKILLDOCK), (has_memory, MEMORY)];
     chosen.into_iter().filter(|(is_chosen, _)| *is_chosen).flat_map(|(_, tools)| tools).copied().collect()
 }

@@ -58,6 +58,16 @@ test("/repertoire is the command line, in the conversation's workspace", async (
   expect((await web.prompt(session, 'Hello'))[0].text).not.toContain(PDF)
 })
 
+test("a token typed in a command stays out of the conversation's log", async () => {
+  const web = await startWeb(testHome())
+  const sessionId = await web.session()
+  const { kind } = await web.command(sessionId, '/evolve config set auth.token not-a-real-token-5f2c9a')
+  const history = JSON.stringify(await web.api('session.history', { sessionId }))
+  expect(kind).toBe('success')
+  expect(history).toContain('evolve')
+  expect(history).not.toContain('not-a-real-token')
+})
+
 test('a preset without skills gets no menu and none of our tools', async () => {
   const place = testHome(SKILLS)
   const web = await startWeb(place)

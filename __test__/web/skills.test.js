@@ -27,6 +27,17 @@ test('search ranks as for the model, the zone filters, and the list follows the 
   await expect.poll(names(panel)).toEqual(['slides'])
 })
 
+test("the page shows the current workspace's skills", async () => {
+  const { place, web, page, panel } = await showPage({ 'workspace/.claude/skills/local/SKILL.md': skillText('local', 'Only in this project.') })
+  await expect.poll(names(panel)).toContain('skill-smith')
+  expect(await names(panel)()).not.toContain('local')
+  await web.api('workspace.create', { path: place.workspace })
+  await page.reload()
+  await page.getByRole('button', { name: 'Settings', exact: true }).click()
+  await page.getByRole('button', { name: 'Repertoire', exact: true }).click()
+  await expect.poll(names(panel)).toContain('local')
+})
+
 test('broken and shadowed skills come first, with cause and fix', async () => {
   const { panel } = await showPage({
     ...SKILLS,

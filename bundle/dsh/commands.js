@@ -26,6 +26,8 @@ export function registerCommands({ ctx, plugin, report }) {
           name,
           description,
           input: { hint },
+          // A line can hold a token, or a secret that the core redacts. DSH would keep it in the conversation's log.
+          recordInput: false,
           /** @param {import('./host.js').Execution & { rawInput: string }} invocation */
           handler: ({ agent, rawInput, signal }) => run(prefix + (rawInput.trim() || 'help'), agent?.session.header.cwd, signal),
         })

@@ -47,7 +47,9 @@ export interface Tool {
 export type HandledEvent = 'session.boot' | 'session.compact' | 'catalog.rescan'
 
 type CallArguments<Name extends keyof Operations> =
-  {} extends Params<Name> ? [params?: Params<Name>, options?: CallOptions] : [params: Params<Name>, options?: CallOptions]
+  {} extends Params<Name>
+    ? [params?: Params<Name>, options?: CallOptions]
+    : [params: Params<Name>, options?: CallOptions]
 
 export interface Plugin {
   /** Resolves once the addon is loaded, which takes a while only where it has to be compiled. */
@@ -61,7 +63,10 @@ export interface Plugin {
   /** Tells the plugin what happened in the harness. */
   handle(event: HandledEvent, payload?: object, options?: Pick<CallOptions, 'cwd' | 'signal'>): Promise<unknown>
   /** Runs the command line, given as arguments or as one typed line, and captures its output. */
-  cli(command: string | string[], options?: Pick<CallOptions, 'cwd' | 'signal'>): Promise<{ exit_code: number; stdout: string; stderr: string }>
+  cli(
+    command: string | string[],
+    options?: Pick<CallOptions, 'cwd' | 'signal'>,
+  ): Promise<{ exit_code: number; stdout: string; stderr: string }>
   /** Gives a function that removes the listener. A listener that throws harms nothing. */
   on<Name extends keyof Events>(event: Name, listener: (payload: Events[Name]) => unknown): () => void
   /** The model's tools, which can change with the configuration. */

@@ -5,7 +5,11 @@ import { expect, test } from 'vitest'
 import { execute, packageRoot, skillText, testHome } from './helpers/index.js'
 
 const PDF = { 'home/.dsh/skills/pdf/SKILL.md': skillText('pdf', 'Fill in and merge PDF forms.') }
-const HANGS = { ...PDF, 'home/.dsh/skills/pdf/scripts/hang.js': "require('fs').writeFileSync(process.argv[2], ''); setInterval(() => {}, 1000)" }
+const HANGS = {
+  ...PDF,
+  'home/.dsh/skills/pdf/scripts/hang.js':
+    "require('fs').writeFileSync(process.argv[2], ''); setInterval(() => {}, 1000)",
+}
 const names = ({ items }) => items.map(({ name }) => name)
 
 test('start emits the menu before it resolves, and compaction emits it again', async () => {
@@ -54,15 +58,23 @@ test.for([
 
 test('a bad configuration fails calls, and names the nearest key', async () => {
   const plugin = testHome().plugin({ config: { stirct: true } })
-  await expect(plugin.call('catalog.ls')).rejects.toMatchObject({ code: 'invalid_config', message: expect.stringContaining('strict') })
+  await expect(plugin.call('catalog.ls')).rejects.toMatchObject({
+    code: 'invalid_config',
+    message: expect.stringContaining('strict'),
+  })
 })
 
 test('a call takes its own caller and workspace', async () => {
-  const place = testHome({ ...PDF, 'other/.dsh/skills/deploy/SKILL.md': skillText('deploy', 'Ship the other project.') })
+  const place = testHome({
+    ...PDF,
+    'other/.dsh/skills/deploy/SKILL.md': skillText('deploy', 'Ship the other project.'),
+  })
   const plugin = place.plugin()
   expect(names(await plugin.call('catalog.ls', {}, { cwd: join(place.root, 'other') }))).toContain('deploy')
   expect(names(await plugin.call('catalog.ls'))).not.toContain('deploy')
-  await expect(plugin.call('skill.disable', { name: 'pdf' }, { caller: 'model' })).rejects.toMatchObject({ code: 'forbidden' })
+  await expect(plugin.call('skill.disable', { name: 'pdf' }, { caller: 'model' })).rejects.toMatchObject({
+    code: 'forbidden',
+  })
 })
 
 test.for(['abort', 'dispose'])('%s stops a running script', async (how) => {
@@ -102,14 +114,24 @@ test('an idle plugin lets Node exit, in a worker too', async () => {
     plugin.on('catalog.changed', () => {})
     await plugin.start()
     console.log((await plugin.call('skill.open', { name: 'pdf' })).name)`
-  place.write({ 'use.mjs': use, 'main.mjs': `import { Worker } from 'node:worker_threads'\nnew Worker('./use.mjs')\n${use}` })
-  expect(await execute(process.execPath, ['main.mjs'], { cwd: place.root, env: place.env })).toEqual({ status: 0, stdout: 'pdf\npdf\n', stderr: '' })
+  place.write({
+    'use.mjs': use,
+    'main.mjs': `import { Worker } from 'node:worker_threads'\nnew Worker('./use.mjs')\n${use}`,
+  })
+  expect(await execute(process.execPath, ['main.mjs'], { cwd: place.root, env: place.env })).toEqual({
+    status: 0,
+    stdout: 'pdf\npdf\n',
+    stderr: '',
+  })
 })
 
 test("the package's command is the native one", async () => {
   const place = testHome(PDF)
   for (const argv of [['open', 'pdf'], ['open', 'pfd'], ['--no-such-flag']]) {
-    const throughNode = await execute(process.execPath, [join(packageRoot, 'bin', 'repertoire.js'), ...argv], { env: place.env, cwd: place.workspace })
+    const throughNode = await execute(process.execPath, [join(packageRoot, 'bin', 'repertoire.js'), ...argv], {
+      env: place.env,
+      cwd: place.workspace,
+    })
     expect(throughNode).toEqual(await place.cli(argv))
   }
 })

@@ -10,13 +10,22 @@ test.for([
   ['cannot be asked', 'unavailable', false],
 ])("a model's secret is stored only on a yes: the person %s", async ([, answer, isKept]) => {
   const place = testHome()
-  const patch = otherPlugin(place, `ctx.on('approval/request', async ({ reason }) => (console.error(reason), '${answer}'))`, [])
+  const patch = otherPlugin(
+    place,
+    `ctx.on('approval/request', async ({ reason }) => (console.error(reason), '${answer}'))`,
+    [],
+  )
   const replies = [
     calling('memory_save', { kind: 'note', title: 'Plain', content: 'Nothing to ask about.' }),
     calling('memory_save', { kind: 'note', title: 'Access', content: `The token is ${SECRET}`, keep_secrets: true }),
     { text: 'Done.' },
   ]
-  const { stderr } = await runTurn(place, { prompt: 'Remember', patch, replies, env: { REPERTOIRE_MEMORY_PRIVACY_MODE: 'ask' } })
+  const { stderr } = await runTurn(place, {
+    prompt: 'Remember',
+    patch,
+    replies,
+    env: { REPERTOIRE_MEMORY_PRIVACY_MODE: 'ask' },
+  })
   expect(stderr).toMatch(/^Found .*token.*\?\n$/)
   const { items } = await place.plugin().call('memory.timeline')
   expect(items.map(({ content }) => content.includes(SECRET))).toEqual([isKept, false])

@@ -8,7 +8,12 @@ const PDF = 'Fill in and merge PDF forms.'
 const SKILLS = {
   'home/.dsh/skills/pdf/SKILL.md': skillText('pdf', PDF, '# PDF\n\nPDF BODY in ${CLAUDE_SKILL_DIR} {{literal}}\n'),
   'home/.claude/skills/周报/SKILL.md': skillText('周报', '整理本周的工作。', '# 周报\n\nWEEKLY BODY\n'),
-  'home/.agents/skills/deploy/SKILL.md': skillText('deploy', 'Ship to production.', '# Deploy\n\nDEPLOY BODY\n', 'disable-model-invocation: true'),
+  'home/.agents/skills/deploy/SKILL.md': skillText(
+    'deploy',
+    'Ship to production.',
+    '# Deploy\n\nDEPLOY BODY\n',
+    'disable-model-invocation: true',
+  ),
 }
 const HOST_CATALOG = 'The following skills are available in this session'
 const DONE = { text: 'Done.' }
@@ -34,7 +39,16 @@ test("the model gets one menu in place of DSH's catalog, and opens a skill from 
   expect(requests[0].text).toContain('整理本周的工作。')
   expect(requests[0].text).not.toContain('Ship to production.')
   expect(requests[0].tools.map(({ name }) => name)).toEqual(
-    expect.arrayContaining(['skill', 'catalog_ls', 'catalog_audit', 'skill_peek', 'skill_run', 'skill_drop', 'skill_forge', 'skill_check']),
+    expect.arrayContaining([
+      'skill',
+      'catalog_ls',
+      'catalog_audit',
+      'skill_peek',
+      'skill_run',
+      'skill_drop',
+      'skill_forge',
+      'skill_check',
+    ]),
   )
   expect(requests[1].results[0]).toContain(`PDF BODY in ${join(place.personal, 'pdf')} {{literal}}`)
 })
@@ -60,9 +74,15 @@ const LONG = { text: 'Many words. '.repeat(2000) }
 const SMALL_TAIL = [{ id: 'compaction-basic', config: { retainTokens: 100 } }]
 test.for([
   ['by pressure', [{ ...calling('catalog_ls'), promptTokens: 900_000 }]],
-  ['after the API refuses a request as too long', [calling('catalog_ls'), { status: 400, error: "This model's maximum context length is 1000 tokens." }]],
+  [
+    'after the API refuses a request as too long',
+    [calling('catalog_ls'), { status: 400, error: "This model's maximum context length is 1000 tokens." }],
+  ],
 ])('the menu returns with a compaction %s', async ([, replies]) => {
-  const { requests } = await turn(testHome(SKILLS), { patch: SMALL_TAIL, replies: [{ ...calling('skill', { name: 'pdf' }), ...LONG }, ...replies, DONE] })
+  const { requests } = await turn(testHome(SKILLS), {
+    patch: SMALL_TAIL,
+    replies: [{ ...calling('skill', { name: 'pdf' }), ...LONG }, ...replies, DONE],
+  })
   const { user } = requests.at(-1)
   expect(user.join()).toContain('A summary of the conversation so far.')
   expect(count(user.join(), PDF)).toBe(1)
@@ -100,7 +120,10 @@ test("another plugin's slow list does not hold the first request, and comes with
   const place = testHome(SKILLS)
   const gate = join(place.root, 'gate')
   const openGate = () => (writeFileSync(gate, ''), calling('skill', { name: 'from-plugin' }))
-  const { requests } = await turn(place, { patch: gatedProvider(place, gate), replies: [openGate, calling('catalog_ls'), DONE] })
+  const { requests } = await turn(place, {
+    patch: gatedProvider(place, gate),
+    replies: [openGate, calling('catalog_ls'), DONE],
+  })
   expect(requests[0].text).toContain(PDF)
   expect(requests[0].text).not.toContain('Offered by another plugin.')
   expect(requests[1].results[0]).toContain('BODY FROM THE PLUGIN')
@@ -118,7 +141,11 @@ test("other plugins find our skills in DSH's registry, which does not read their
      })`,
   )
   const { stderr } = await turn(place, { patch })
-  expect(JSON.parse(stderr)).toEqual({ provider: 'repertoire', content: expect.stringMatching(/^# PDF/), providers: ['repertoire'] })
+  expect(JSON.parse(stderr)).toEqual({
+    provider: 'repertoire',
+    content: expect.stringMatching(/^# PDF/),
+    providers: ['repertoire'],
+  })
 })
 
 test('a broken configuration leaves DSH its own catalog, with one message', async () => {
@@ -131,7 +158,9 @@ test('a broken configuration leaves DSH its own catalog, with one message', asyn
 })
 
 test("the row's config is the core's", async () => {
-  const { requests } = await turn(testHome(SKILLS), { patch: [{ id: 'repertoire', config: { disabled_zones: ['personal'] } }] })
+  const { requests } = await turn(testHome(SKILLS), {
+    patch: [{ id: 'repertoire', config: { disabled_zones: ['personal'] } }],
+  })
   expect(requests[0].text).toContain('整理本周的工作。')
   expect(requests[0].text).not.toContain(PDF)
 })

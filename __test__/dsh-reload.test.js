@@ -8,7 +8,10 @@ const RELOADS = 100
 test('reloading the row gives DSH back what it had, and leaks no threads, descriptors or heap', async () => {
   const place = testHome({ 'home/.dsh/skills/pdf/SKILL.md': skillText('pdf', 'Fill in and merge PDF forms.') })
   const argv = ['--expose-gc', join(import.meta.dirname, 'helpers', 'reload.js'), String(RELOADS)]
-  const { stdout, stderr } = await execute(host.node, argv, { cwd: place.workspace, env: { ...place.env, TEST_DSH_HOST: host.root } })
+  const { stdout, stderr } = await execute(host.node, argv, {
+    cwd: place.workspace,
+    env: { ...place.env, TEST_DSH_HOST: host.root },
+  })
   expect(stderr).toBe('')
   const { mounted, disposed, before, after } = JSON.parse(stdout)
   expect(mounted).toEqual({ hasTools: true, provider: 'repertoire' })

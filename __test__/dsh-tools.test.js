@@ -14,10 +14,18 @@ const SKILL = {
   'home/.dsh/skills/kit/scripts/flood.js': "process.stdout.write('line\\n'.repeat(2_000_000))",
 }
 const run = (script, args, more) => calling('skill_run', { name: 'kit', script: `scripts/${script}`, args, ...more })
-const FORGE = calling('skill_forge', { name: 'release-notes', description: 'Write notes: use when "releasing".', template: 'standard' })
+const FORGE = calling('skill_forge', {
+  name: 'release-notes',
+  description: 'Write notes: use when "releasing".',
+  template: 'standard',
+})
 
 async function converse(place, calls, options) {
-  const { status, stderr, requests } = await runTurn(place, { prompt: 'Go', replies: [...calls, { text: 'Done.' }], ...options })
+  const { status, stderr, requests } = await runTurn(place, {
+    prompt: 'Go',
+    replies: [...calls, { text: 'Done.' }],
+    ...options,
+  })
   expect(status, stderr).toBe(0)
   return requests.at(-1)
 }
@@ -29,7 +37,11 @@ test('the model reads a file and runs scripts, whose arguments stay text', async
     run('echo.js', args),
     calling('skill_run', { name: 'change-log-scribe', script: 'scripts/template.py', args: ['fix'] }),
   ])
-  expect(results).toEqual([expect.stringContaining('GUIDE TEXT'), expect.stringContaining(JSON.stringify(args)), expect.stringContaining('### Fixed')])
+  expect(results).toEqual([
+    expect.stringContaining('GUIDE TEXT'),
+    expect.stringContaining(JSON.stringify(args)),
+    expect.stringContaining('### Fixed'),
+  ])
   expect(results[1]).toMatch(/exit.*3/i)
 })
 
@@ -56,17 +68,30 @@ test('a forged skill lands in the workspace and opens at once', async () => {
 test('under a read-only sandbox, neither a script nor a forge writes', async () => {
   const place = testHome(SKILL)
   const target = join(place.workspace, 'out.txt')
-  const { results } = await converse(place, [run('echo.js', ['ran']), run('write.js', [target]), FORGE], { env: { DSH_PERMISSION_MODE: 'read-only' } })
-  expect(results).toEqual([expect.stringContaining('["ran"]'), expect.stringMatching(/sandbox/i), expect.stringMatching(/^Error.*read-only/)])
+  const { results } = await converse(place, [run('echo.js', ['ran']), run('write.js', [target]), FORGE], {
+    env: { DSH_PERMISSION_MODE: 'read-only' },
+  })
+  expect(results).toEqual([
+    expect.stringContaining('["ran"]'),
+    expect.stringMatching(/sandbox/i),
+    expect.stringMatching(/^Error.*read-only/),
+  ])
   expect([existsSync(target), existsSync(join(place.workspace, '.dsh'))]).toEqual([false, false])
 })
 
 test('under the default sandbox, a script writes only inside the workspace, and so does a forge', async () => {
   // The sandbox allows all of the temporary folder, so this home is elsewhere. Its project lies above the workspace.
-  const place = testHome({ ...SKILL, 'workspace/.git/HEAD': '', 'workspace/inner/file': '' }, { parent: process.platform === 'win32' ? homedir() : '/var/tmp' })
+  const place = testHome(
+    { ...SKILL, 'workspace/.git/HEAD': '', 'workspace/inner/file': '' },
+    { parent: process.platform === 'win32' ? homedir() : '/var/tmp' },
+  )
   const cwd = join(place.workspace, 'inner')
   const [inside, outside] = [join(cwd, 'out.txt'), join(place.home, 'out.txt')]
   const { results } = await converse(place, [run('write.js', [inside]), run('write.js', [outside]), FORGE], { cwd })
-  expect([inside, outside, join(place.workspace, '.dsh/skills/release-notes')].map(existsSync)).toEqual([true, false, false])
+  expect([inside, outside, join(place.workspace, '.dsh/skills/release-notes')].map(existsSync)).toEqual([
+    true,
+    false,
+    false,
+  ])
   expect(results[2]).toMatch(/^Error/)
 })

@@ -51,9 +51,18 @@ test("/repertoire is the command line, in the conversation's workspace", async (
   const place = testHome(SKILLS)
   const web = await startWeb(place)
   const session = await web.session(join(place.root, 'other'))
-  expect(await web.command(session, '/repertoire list')).toMatchObject({ kind: 'success', text: expect.stringContaining('deploy') })
-  expect(await web.command(session, '/repertoire')).toMatchObject({ kind: 'success', text: expect.stringContaining('forge') })
-  expect(await web.command(session, '/repertoire open "pfd"')).toMatchObject({ kind: 'error', text: expect.stringContaining('pdf') })
+  expect(await web.command(session, '/repertoire list')).toMatchObject({
+    kind: 'success',
+    text: expect.stringContaining('deploy'),
+  })
+  expect(await web.command(session, '/repertoire')).toMatchObject({
+    kind: 'success',
+    text: expect.stringContaining('forge'),
+  })
+  expect(await web.command(session, '/repertoire open "pfd"')).toMatchObject({
+    kind: 'error',
+    text: expect.stringContaining('pdf'),
+  })
   await web.command(session, '/repertoire disable pdf')
   expect((await web.prompt(session, 'Hello'))[0].text).not.toContain(PDF)
 })

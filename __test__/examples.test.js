@@ -4,7 +4,11 @@ import { expect, test } from 'vitest'
 import { execute, packageRoot, testHome } from './helpers/index.js'
 
 const example = (name) => join(packageRoot, 'examples', name)
-const lines = (text) => text.trim().split('\n').map((line) => JSON.parse(line.replaceAll('\\r\\n', '\\n')))
+const lines = (text) =>
+  text
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line.replaceAll('\\r\\n', '\\n')))
 
 test('the Node harness shows the menu twice and serves three tool calls', async () => {
   const { env, workspace } = testHome()
@@ -23,6 +27,8 @@ test('the --io session gets the replies of its transcript', async () => {
 })
 
 test('the bundled skills pass a strict audit', async () => {
-  const report = await testHome().plugin({ config: { strict: true } }).call('catalog.audit')
+  const report = await testHome()
+    .plugin({ config: { strict: true } })
+    .call('catalog.audit')
   expect(report).toMatchObject({ ok: true, findings: [] })
 })

@@ -11,8 +11,14 @@ const median = (values) => values.toSorted((first, second) => first - second)[va
 
 async function measureTurn(place, bundles, calls) {
   const replies = [...calls.map(({ name, args }) => calling(name, args)), { text: 'Done.' }]
-  const { status, stderr, requests, startedAt } = await runTurn(place, { prompt: 'Hello', replies, bundles, timeout: 1_800_000 })
-  const failure = status === 0 ? requests.at(-1).results.find((text) => text.startsWith('Error')) : stderr || `exit ${status}`
+  const { status, stderr, requests, startedAt } = await runTurn(place, {
+    prompt: 'Hello',
+    replies,
+    bundles,
+    timeout: 1_800_000,
+  })
+  const failure =
+    status === 0 ? requests.at(-1).results.find((text) => text.startsWith('Error')) : stderr || `exit ${status}`
   if (failure) throw new Error(`the DSH turn failed: ${failure}`)
   return {
     first_request_ms: requests[0].at - startedAt,
@@ -45,7 +51,8 @@ export async function benchDsh(skillsFolder, { skill, runs = 5, moreCalls = [] }
       symlinkSync(resolve(skillsFolder), place.personal, 'junction')
     }
     for (let run = 0; run < runs; run++) {
-      for (const { place, bundles, more, turns } of sides) turns.push(await measureTurn(place, bundles, [...opens, ...more]))
+      for (const { place, bundles, more, turns } of sides)
+        turns.push(await measureTurn(place, bundles, [...opens, ...more]))
     }
   } finally {
     for (const { place } of sides) await place.remove()
@@ -55,7 +62,9 @@ export async function benchDsh(skillsFolder, { skill, runs = 5, moreCalls = [] }
     cold_request_ms: turns[0].first_request_ms,
     tool_round_trip_ms: median(turns.flatMap(({ trips }) => trips.slice(0, opens.length))),
     request_chars: turns[0].request_chars,
-    tools_ms: Object.fromEntries(more.map(({ name }, index) => [name, median(turns.map(({ trips }) => trips[opens.length + index]))])),
+    tools_ms: Object.fromEntries(
+      more.map(({ name }, index) => [name, median(turns.map(({ trips }) => trips[opens.length + index]))]),
+    ),
   })
   return Object.fromEntries(sides.map((side) => [side.key, summary(side)]))
 }

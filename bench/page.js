@@ -12,7 +12,8 @@ import { installHost } from '../scripts/host.js'
 /** In the page: the time from the next click to the first frame with a skill on it. */
 function timeList() {
   globalThis.listed = new Promise((done) => {
-    const check = (since) => (document.querySelector('.rp-card') ? done(performance.now() - since) : requestAnimationFrame(() => check(since)))
+    const check = (since) =>
+      document.querySelector('.rp-card') ? done(performance.now() - since) : requestAnimationFrame(() => check(since))
     document.addEventListener('click', ({ timeStamp }) => check(timeStamp), { once: true })
   })
 }
@@ -20,7 +21,9 @@ function timeList() {
 /** In the page: the time from each key press to the next frame. */
 function timeKeys() {
   globalThis.delays = []
-  document.addEventListener('keydown', ({ timeStamp }) => requestAnimationFrame(() => globalThis.delays.push(performance.now() - timeStamp)))
+  document.addEventListener('keydown', ({ timeStamp }) =>
+    requestAnimationFrame(() => globalThis.delays.push(performance.now() - timeStamp)),
+  )
 }
 
 /**

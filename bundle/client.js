@@ -77,7 +77,11 @@ function useConnection(rpc, cwd, t) {
   }, [rpc, cwd]);
   (0, import_react.useEffect)(() => {
     const leaving = new AbortController();
-    listen(rpc, leaving.signal, ({ name, payload }) => name === "progress" ? link.watchers.forEach((watcher) => watcher(payload)) : link.refresh());
+    listen(
+      rpc,
+      leaving.signal,
+      ({ name, payload }) => name === "progress" ? link.watchers.forEach((watcher) => watcher(payload)) : link.refresh()
+    );
     window.addEventListener("focus", link.refresh, { signal: leaving.signal });
     return () => leaving.abort();
   }, [rpc, link]);
@@ -92,7 +96,10 @@ function useQuery(name, params) {
     let wanted = true;
     queue.current = queue.current.then(async () => {
       if (!wanted) return;
-      const next = params && await call(name, params).then((data) => ({ data }), (error) => ({ error: error.message }));
+      const next = params && await call(name, params).then(
+        (data) => ({ data }),
+        (error) => ({ error: error.message })
+      );
       setState(next ?? {});
     });
     return () => void (wanted = false);
@@ -140,8 +147,31 @@ var Failure = ({ children }) => children && /* @__PURE__ */ (0, import_jsx_runti
 var Empty = ({ children }) => /* @__PURE__ */ (0, import_jsx_runtime.jsx)("p", { className: "rp-empty", children });
 var Badge = ({ tone, children }) => /* @__PURE__ */ (0, import_jsx_runtime.jsx)("span", { className: "rp-badge", "data-tone": tone, children });
 var Action = (props) => /* @__PURE__ */ (0, import_jsx_runtime.jsx)(import_dsh_client_ui_primitives.Button, { variant: "outline", size: "sm", ...props });
-var SearchBox = ({ label, value, onChange }) => /* @__PURE__ */ (0, import_jsx_runtime.jsx)(import_dsh_client_ui_primitives.Input, { type: "search", className: "rp-grow", icon: /* @__PURE__ */ (0, import_jsx_runtime.jsx)(import_dsh_client_ui_primitives.IconSearchOutline16, {}), "aria-label": label, placeholder: label, value, onChange: (event) => onChange(event.target.value) });
-var Switch = ({ label, checked, busy, id, onChange }) => /* @__PURE__ */ (0, import_jsx_runtime.jsx)("button", { type: "button", id, className: "rp-switch", role: "switch", "aria-label": label, "aria-checked": checked, "aria-disabled": busy, onClick: () => busy || onChange(!checked) });
+var SearchBox = ({ label, value, onChange }) => /* @__PURE__ */ (0, import_jsx_runtime.jsx)(
+  import_dsh_client_ui_primitives.Input,
+  {
+    type: "search",
+    className: "rp-grow",
+    icon: /* @__PURE__ */ (0, import_jsx_runtime.jsx)(import_dsh_client_ui_primitives.IconSearchOutline16, {}),
+    "aria-label": label,
+    placeholder: label,
+    value,
+    onChange: (event) => onChange(event.target.value)
+  }
+);
+var Switch = ({ label, checked, busy, id, onChange }) => /* @__PURE__ */ (0, import_jsx_runtime.jsx)(
+  "button",
+  {
+    type: "button",
+    id,
+    className: "rp-switch",
+    role: "switch",
+    "aria-label": label,
+    "aria-checked": checked,
+    "aria-disabled": busy,
+    onClick: () => busy || onChange(!checked)
+  }
+);
 function Outcome({ action: { busy, progress, error, cancel } }) {
   const { t } = useCore();
   if (!busy) return /* @__PURE__ */ (0, import_jsx_runtime.jsx)(Failure, { children: error });
@@ -209,7 +239,17 @@ function AddressForm({ label, verb, busy, onSubmit }) {
     if (await onSubmit(address)) setAddress("");
   }
   return /* @__PURE__ */ (0, import_jsx_runtime.jsxs)("form", { className: "rp-row", onSubmit: submit, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime.jsx)(import_dsh_client_ui_primitives.Input, { className: "rp-grow", "aria-label": label, placeholder: label, spellCheck: false, value: address, onChange: (event) => setAddress(event.target.value) }),
+    /* @__PURE__ */ (0, import_jsx_runtime.jsx)(
+      import_dsh_client_ui_primitives.Input,
+      {
+        className: "rp-grow",
+        "aria-label": label,
+        placeholder: label,
+        spellCheck: false,
+        value: address,
+        onChange: (event) => setAddress(event.target.value)
+      }
+    ),
     /* @__PURE__ */ (0, import_jsx_runtime.jsx)(Action, { type: "submit", variant: "primary", disabled: busy || !address.trim(), children: verb })
   ] });
 }
@@ -241,7 +281,15 @@ function DraftCard({ skill: { name, stage, description, content, findings } }) {
       title: name,
       badges: /* @__PURE__ */ (0, import_jsx_runtime2.jsx)(Badge, { tone: stage === "draft" ? void 0 : "info", children: t(`stage.${stage}`) }),
       summary: description,
-      aside: /* @__PURE__ */ (0, import_jsx_runtime2.jsx)(Action, { "aria-label": `${t(verb)} ${name}`, disabled: action.busy, onClick: () => action.run(`memory.skill_${verb}`, { name }), children: t(verb) }),
+      aside: /* @__PURE__ */ (0, import_jsx_runtime2.jsx)(
+        Action,
+        {
+          "aria-label": `${t(verb)} ${name}`,
+          disabled: action.busy,
+          onClick: () => action.run(`memory.skill_${verb}`, { name }),
+          children: t(verb)
+        }
+      ),
       footer: /* @__PURE__ */ (0, import_jsx_runtime2.jsx)(Failure, { children: action.error }),
       children: [
         /* @__PURE__ */ (0, import_jsx_runtime2.jsx)(Verbatim, { label: name, children: content }),
@@ -275,7 +323,15 @@ function MemoryRemote({ status }) {
         /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("span", { className: "rp-grow", children: status?.remote ? /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("code", { children: status.remote }) : t("remote.none") }),
         status?.remote && /* @__PURE__ */ (0, import_jsx_runtime3.jsxs)(import_jsx_runtime3.Fragment, { children: [
           /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Action, { variant: "ghost", "aria-expanded": changing, onClick: () => setChanging(!changing), children: t("remote.change") }),
-          /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Action, { variant: "primary", disabled: action.busy, onClick: async () => setSynced(await action.run("memory.sync", {})), children: t("remote.sync") })
+          /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(
+            Action,
+            {
+              variant: "primary",
+              disabled: action.busy,
+              onClick: async () => setSynced(await action.run("memory.sync", {})),
+              children: t("remote.sync")
+            }
+          )
         ] })
       ] }),
       status?.remote && /* @__PURE__ */ (0, import_jsx_runtime3.jsxs)("p", { className: "rp-muted", role: "status", children: [
@@ -305,7 +361,15 @@ function Conflict({ conflict, onSettled }) {
     /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("div", {
       className: "rp-line",
       /** @type {const} */
-      children: ["ours", "theirs", "both"].map((strategy) => /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Action, { disabled: action.busy, onClick: async () => await action.run("memory.resolve", { path: conflict.path, strategy }) && onSettled(), children: t(`take.${strategy}`) }, strategy))
+      children: ["ours", "theirs", "both"].map((strategy) => /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(
+        Action,
+        {
+          disabled: action.busy,
+          onClick: async () => await action.run("memory.resolve", { path: conflict.path, strategy }) && onSettled(),
+          children: t(`take.${strategy}`)
+        },
+        strategy
+      ))
     }),
     /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Failure, { children: action.error })
   ] });
@@ -343,14 +407,36 @@ function Records() {
   const items = ranked?.slice(0, limit) ?? timeline.data?.items;
   return /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)(Group, { title: t("memory.timeline"), children: [
     /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)("div", { className: "rp-row", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(SearchBox, { label: t("memory.search"), value: query, onChange: (text) => (setQuery(text), setState("active"), setLimit(PAGE)) }),
-      /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("select", { "aria-label": t("memory.state"), value: state, onChange: ({ target }) => (setState(STATES[target.selectedIndex]), setQuery(""), setLimit(PAGE)), children: STATES.map((name) => /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("option", { value: name, children: t(`state.${name}`) }, name)) })
+      /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(
+        SearchBox,
+        {
+          label: t("memory.search"),
+          value: query,
+          onChange: (text) => (setQuery(text), setState("active"), setLimit(PAGE))
+        }
+      ),
+      /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(
+        "select",
+        {
+          "aria-label": t("memory.state"),
+          value: state,
+          onChange: ({ target }) => (setState(STATES[target.selectedIndex]), setQuery(""), setLimit(PAGE)),
+          children: STATES.map((name) => /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("option", { value: name, children: t(`state.${name}`) }, name))
+        }
+      )
     ] }),
     /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Failure, { children: timeline.error ?? found.error }),
     timeline.data?.broken.map(({ path, reason }) => /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Failure, { children: `${path}: ${reason}` }, path)),
     items?.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Empty, { children: said(t(isSearching || state !== "active" ? "memory.unmatched" : "memory.none")) }),
     /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("ul", { className: "rp-list", "aria-label": t("memory.timeline"), children: items?.map((record) => /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(RecordCard, { record }, record.path)) }),
-    items && /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(More, { shown: items.length, count: ranked?.length ?? timeline.data?.count ?? 0, onMore: () => setLimit(limit + PAGE) })
+    items && /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(
+      More,
+      {
+        shown: items.length,
+        count: ranked?.length ?? timeline.data?.count ?? 0,
+        onMore: () => setLimit(limit + PAGE)
+      }
+    )
   ] });
 }
 function RecordCard({ record }) {
@@ -366,8 +452,20 @@ function RecordCard({ record }) {
         /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Badge, { tone: kind === "warning" ? "warning" : void 0, children: t(`kind.${kind}`) }),
         !project && /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Badge, { tone: "info", children: t("memory.global") })
       ] }),
-      summary: [created_at && new Date(created_at).toLocaleString(t("locale"), { dateStyle: "medium", timeStyle: "short" }), project, ...record.tags.map((tag) => `#${tag}`)].filter(Boolean).join(" · "),
-      aside: /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Action, { "aria-label": `${t(verb)} ${title}`, disabled: action.busy, onClick: () => action.run(`memory.${verb}`, { id }), children: t(verb) }),
+      summary: [
+        created_at && new Date(created_at).toLocaleString(t("locale"), { dateStyle: "medium", timeStyle: "short" }),
+        project,
+        ...record.tags.map((tag) => `#${tag}`)
+      ].filter(Boolean).join(" · "),
+      aside: /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(
+        Action,
+        {
+          "aria-label": `${t(verb)} ${title}`,
+          disabled: action.busy,
+          onClick: () => action.run(`memory.${verb}`, { id }),
+          children: t(verb)
+        }
+      ),
       footer: /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Failure, { children: action.error }),
       children: [
         /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Content, { record }),
@@ -401,7 +499,11 @@ function SearchModel() {
       model?.installed && /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Action, { disabled: action.busy, onClick: () => action.run("model.remove", {}), children: t("remove") }),
       model && !isWhole && /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Action, { variant: "primary", disabled: action.busy, onClick: () => action.run("model.install", {}), children: t(model.installed ? "model.finish" : "model.install") })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("p", { className: "rp-muted", children: model?.installed ? t("model.state", { name: model.name ?? "?", embedded: model.embedded.toLocaleString(), skills: model.skills.toLocaleString() }) : t("model.about") }),
+    /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("p", { className: "rp-muted", children: model?.installed ? t("model.state", {
+      name: model.name ?? "?",
+      embedded: model.embedded.toLocaleString(),
+      skills: model.skills.toLocaleString()
+    }) : t("model.about") }),
     /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Failure, { children: error ?? model?.problem }),
     /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Outcome, { action })
   ] });
@@ -441,37 +543,45 @@ function Field({ setting: { key, value, origin, description, schema, secret } })
   async function save(next) {
     if (await action.run("config.set", { key, value: next })) setDraft(void 0);
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("form", { className: "rp-field", "aria-label": key, onSubmit: (event) => (event.preventDefault(), draft === void 0 || save(draft || void 0)), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("div", { className: "rp-row", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("label", { htmlFor: id, children: key }),
-      /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Badge, { tone: origin === "default" ? void 0 : "info", children: t(`origin.${origin}`) }),
-      /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("span", { className: "rp-grow" }),
-      origin === "file" && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Action, { variant: "ghost", onClick: () => save(void 0), children: t(secret ? "remove" : "reset") }),
-      typeof value === "boolean" && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Switch, { id, label: key, checked: value, busy: action.busy, onChange: save }),
-      choices && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("select", { id, value: asText(value), onChange: (event) => save(event.target.value), children: choices.map((choice) => /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("option", { children: choice }, choice)) })
-    ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("p", { className: "rp-muted", children: said(t(word) === word ? description : t(word)) }),
-    typeof value !== "boolean" && !choices && /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("div", { className: "rp-row", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(
-        import_dsh_client_ui_primitives2.Input,
-        {
-          id,
-          className: "rp-grow",
-          type: secret ? "password" : "text",
-          autoComplete: secret ? "new-password" : "off",
-          spellCheck: false,
-          placeholder: t(secret && origin !== "default" ? "secret.set" : "unset"),
-          value: draft ?? asText(value),
-          "aria-invalid": action.error !== void 0,
-          "aria-describedby": `${id}-failure`,
-          onChange: (event) => (setDraft(event.target.value), action.clear())
-        }
-      ),
-      draft !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Action, { type: "submit", variant: "primary", children: t("save") })
-    ] }),
-    (origin === "option" || origin === "environment") && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("p", { className: "rp-muted", children: t("settings.overridden") }),
-    /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("div", { id: `${id}-failure`, children: /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Failure, { children: action.error }) })
-  ] });
+  return /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)(
+    "form",
+    {
+      className: "rp-field",
+      "aria-label": key,
+      onSubmit: (event) => (event.preventDefault(), draft === void 0 || save(draft || void 0)),
+      children: [
+        /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("div", { className: "rp-row", children: [
+          /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("label", { htmlFor: id, children: key }),
+          /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Badge, { tone: origin === "default" ? void 0 : "info", children: t(`origin.${origin}`) }),
+          /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("span", { className: "rp-grow" }),
+          origin === "file" && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Action, { variant: "ghost", onClick: () => save(void 0), children: t(secret ? "remove" : "reset") }),
+          typeof value === "boolean" && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Switch, { id, label: key, checked: value, busy: action.busy, onChange: save }),
+          choices && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("select", { id, value: asText(value), onChange: (event) => save(event.target.value), children: choices.map((choice) => /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("option", { children: choice }, choice)) })
+        ] }),
+        /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("p", { className: "rp-muted", children: said(t(word) === word ? description : t(word)) }),
+        typeof value !== "boolean" && !choices && /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("div", { className: "rp-row", children: [
+          /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(
+            import_dsh_client_ui_primitives2.Input,
+            {
+              id,
+              className: "rp-grow",
+              type: secret ? "password" : "text",
+              autoComplete: secret ? "new-password" : "off",
+              spellCheck: false,
+              placeholder: t(secret && origin !== "default" ? "secret.set" : "unset"),
+              value: draft ?? asText(value),
+              "aria-invalid": action.error !== void 0,
+              "aria-describedby": `${id}-failure`,
+              onChange: (event) => (setDraft(event.target.value), action.clear())
+            }
+          ),
+          draft !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Action, { type: "submit", variant: "primary", children: t("save") })
+        ] }),
+        (origin === "option" || origin === "environment") && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("p", { className: "rp-muted", children: t("settings.overridden") }),
+        /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("div", { id: `${id}-failure`, children: /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Failure, { children: action.error }) })
+      ]
+    }
+  );
 }
 
 // bundle/page/Skills.jsx
@@ -502,7 +612,15 @@ function SkillCard({ skill }) {
         !enabled && /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Badge, { tone: "warning", children: t("skill.disabled") })
       ] }),
       summary: skill.description,
-      aside: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Switch, { label: t("skill.enable", { name: skill.name }), checked: enabled, busy: action.busy, onChange: enable }),
+      aside: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(
+        Switch,
+        {
+          label: t("skill.enable", { name: skill.name }),
+          checked: enabled,
+          busy: action.busy,
+          onChange: enable
+        }
+      ),
       footer: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Failure, { children: action.error }),
       children: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Details, { id: skill.id })
     }
@@ -525,7 +643,15 @@ function Details({ id }) {
         " ",
         /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("span", { className: "rp-muted", children: t("skill.hot") })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Switch, { label: "HOT", checked: skill.hot, busy: action.busy, onChange: (on) => action.run(on ? "hot.add" : "hot.remove", { name: id }) })
+      /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(
+        Switch,
+        {
+          label: "HOT",
+          checked: skill.hot,
+          busy: action.busy,
+          onChange: (on) => action.run(on ? "hot.add" : "hot.remove", { name: id })
+        }
+      )
     ] }),
     typeof skill.trusted === "boolean" && /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)("label", { className: "rp-row", children: [
       /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)("span", { className: "rp-grow", children: [
@@ -533,10 +659,27 @@ function Details({ id }) {
         " ",
         /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("span", { className: "rp-muted", children: t("skill.trust.about") })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Switch, { label: t("skill.trust"), checked: skill.trusted, busy: action.busy, onChange: (on) => action.run(on ? "trust.add" : "trust.remove", { name: id }) })
+      /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(
+        Switch,
+        {
+          label: t("skill.trust"),
+          checked: skill.trusted,
+          busy: action.busy,
+          onChange: (on) => action.run(on ? "trust.add" : "trust.remove", { name: id })
+        }
+      )
     ] }),
     /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Failure, { children: action.error }),
-    /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("div", { className: "rp-prose", role: "region", "aria-label": t("skill.text"), tabIndex: 0, dangerouslySetInnerHTML: { __html: skill.html } }),
+    /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(
+      "div",
+      {
+        className: "rp-prose",
+        role: "region",
+        "aria-label": t("skill.text"),
+        tabIndex: 0,
+        dangerouslySetInnerHTML: { __html: skill.html }
+      }
+    ),
     skill.files.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Files, { id, files: skill.files }),
     /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Findings, { findings: skill.findings }),
     /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Verdicts, { hosts: skill.hosts })
@@ -547,7 +690,16 @@ function Files({ id, files }) {
   const [path, setPath] = (0, import_react6.useState)("");
   const { data, error } = useQuery("skill.peek", path ? { name: id, path } : void 0);
   return /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)(Group, { title: t("skill.files"), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("div", { className: "rp-line rp-files", children: files.map((file) => /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(import_dsh_client_ui_primitives3.Pill, { active: file === path, "aria-pressed": file === path, onClick: () => setPath(file === path ? "" : file), children: file }, file)) }),
+    /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("div", { className: "rp-line rp-files", children: files.map((file) => /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(
+      import_dsh_client_ui_primitives3.Pill,
+      {
+        active: file === path,
+        "aria-pressed": file === path,
+        onClick: () => setPath(file === path ? "" : file),
+        children: file
+      },
+      file
+    )) }),
     /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Failure, { children: error }),
     data && /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Verbatim, { label: data.path, children: data.content })
   ] });
@@ -580,11 +732,15 @@ function Skills() {
   const [limit, setLimit] = (0, import_react7.useState)(PAGE);
   const isSearching = query.trim() !== "";
   const listing = useQuery("catalog.ls", { zone: zone || void 0, limit });
-  const found = useQuery("catalog.search", isSearching ? { query, zone: zone || void 0, limit: limit + 1 } : void 0);
+  const found = useQuery(
+    "catalog.search",
+    isSearching ? { query, zone: zone || void 0, limit: limit + 1 } : void 0
+  );
   const ranked = isSearching ? found.data?.items : void 0;
   const items = ranked?.slice(0, limit) ?? listing.data?.items;
   const zones = /* @__PURE__ */ new Map();
-  for (const { name, count } of listing.data?.zones ?? []) if (count > 0 || name === zone) zones.set(name, (zones.get(name) ?? 0) + count);
+  for (const { name, count } of listing.data?.zones ?? [])
+    if (count > 0 || name === zone) zones.set(name, (zones.get(name) ?? 0) + count);
   return /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)(import_jsx_runtime8.Fragment, { children: [
     /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(MenuCost, {}),
     /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)("div", { className: "rp-row", children: [
@@ -604,7 +760,14 @@ function Skills() {
     isSearching && !ranked && !found.error && /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("p", { className: "rp-muted", role: "status", children: t("skills.searching") }),
     items?.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Empty, { children: t(isSearching ? "skills.unmatched" : "skills.none") }),
     /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("ul", { className: "rp-list", "aria-label": t("skills"), children: items?.map((skill) => /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(SkillCard, { skill }, skill.id)) }),
-    items && /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(More, { shown: items.length, count: ranked?.length ?? listing.data?.count ?? 0, onMore: () => setLimit(limit + PAGE) })
+    items && /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(
+      More,
+      {
+        shown: items.length,
+        count: ranked?.length ?? listing.data?.count ?? 0,
+        onMore: () => setLimit(limit + PAGE)
+      }
+    )
   ] });
 }
 function MenuCost() {
@@ -756,7 +919,16 @@ function SourceCard({ source: { source, project, ref, commit, skills }, onRemove
           state === "missing" && /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Badge, { tone: "warning", children: t("status.missing") }),
           trusted && /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Badge, { tone: "info", children: t("sources.trusted") }),
           /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { className: "rp-grow" }),
-          /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Action, { variant: "ghost", "aria-label": `${t("uninstall")} ${name}`, disabled: action.busy, onClick: async () => onRemoved(await action.run("source.uninstall", { name: id, project })), children: t("uninstall") })
+          /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(
+            Action,
+            {
+              variant: "ghost",
+              "aria-label": `${t("uninstall")} ${name}`,
+              disabled: action.busy,
+              onClick: async () => onRemoved(await action.run("source.uninstall", { name: id, project })),
+              children: t("uninstall")
+            }
+          )
         ] }, id)),
         /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(More, { shown: limit, count: skills.length, onMore: () => setLimit(limit + PAGE) }),
         /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)("div", { className: "rp-row", children: [
@@ -785,7 +957,15 @@ function Conflict2({ skill: { id, name, conflicts, marked_copy }, project, onSet
     /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("div", {
       className: "rp-line",
       /** @type {const} */
-      children: ["ours", "theirs", "edited"].map((take) => /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Action, { disabled: action.busy, onClick: async () => onSettled(await action.run("source.resolve", { name: id, take, project })), children: t(`take.${take}`) }, take))
+      children: ["ours", "theirs", "edited"].map((take) => /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(
+        Action,
+        {
+          disabled: action.busy,
+          onClick: async () => onSettled(await action.run("source.resolve", { name: id, take, project })),
+          children: t(`take.${take}`)
+        },
+        take
+      ))
     }),
     /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Failure, { children: action.error })
   ] });
@@ -838,7 +1018,7 @@ function Section({ rpc, t, useSessions }) {
 }
 
 // bundle/page/styles.css
-var styles_default = ".rp, .rp-stack { display: flex; flex-direction: column; gap: 12px; min-width: 0; }\n.rp { color: var(--dsw-alias-label-primary); font-size: 13px; line-height: 20px; overflow-wrap: anywhere; }\n.rp :where(h2, h3, p, ul, pre, dl, dd) { margin: 0; padding: 0; }\n.rp h2 { font-size: 18px; line-height: 26px; font-weight: 600; }\n.rp h3 { font-size: 13px; font-weight: 600; }\n.rp :where(code, pre) { font-family: var(--ds-font-family-code); font-size: 12px; }\n.rp :where(button, select, textarea, pre, a, [tabindex]):focus-visible { outline: 2px solid var(--dsw-alias-state-business-primary); outline-offset: 1px; }\n.rp :where(select, textarea) { box-sizing: border-box; min-height: 34px; padding: 6px 8px; border: 1px solid var(--dsw-alias-border-l2); border-radius: 8px; background: var(--dsw-alias-bg-layer-1); color: inherit; font: inherit; }\n.rp select {\n  --arrow: transparent 50%, var(--dsw-alias-label-tertiary) 50%;\n  max-width: 45%; padding-right: 28px; appearance: none;\n  background-image: linear-gradient(45deg, var(--arrow)), linear-gradient(-45deg, var(--arrow));\n  background-position: right 15px center, right 11px center; background-size: 4px 4px; background-repeat: no-repeat;\n}\n.rp textarea { resize: vertical; font-family: var(--ds-font-family-code); font-size: 12px; }\n.rp input::placeholder, .rp textarea::placeholder { color: var(--dsw-alias-label-caption); }\n.rp button { flex-shrink: 0; }\n\n.rp-muted { color: var(--dsw-alias-label-tertiary); }\n.rp-grow { flex: 1; min-width: 0; }\n.rp-row, .rp-line { display: flex; align-items: center; gap: 8px; }\n.rp-line { flex-wrap: wrap; gap: 4px 8px; }\n.rp-list, .rp-group { display: flex; flex-direction: column; gap: 8px; list-style: none; }\n.rp-failure { color: var(--dsw-alias-state-error-primary); white-space: pre-wrap; }\n.rp-empty { padding: 28px 16px; text-align: center; color: var(--dsw-alias-label-tertiary); }\n.rp-more { align-self: center; }\n.rp-panel { display: flex; flex-direction: column; gap: 8px; padding: 12px 14px; border-radius: 12px; background: var(--dsw-alias-bg-module-platform); }\n\n.rp-tabs { display: flex; gap: 22px; box-shadow: inset 0 -1px var(--dsw-alias-border-l2); }\n.rp-tabs button { padding: 7px 1px; border: 0; border-bottom: 2px solid transparent; background: none; color: var(--dsw-alias-label-tertiary); font: inherit; cursor: pointer; }\n.rp-tabs button:hover, .rp-tabs [aria-selected='true'] { color: inherit; }\n.rp-tabs [aria-selected='true'] { border-color: currentColor; }\n\n.rp-badge { --tone: var(--dsw-alias-label-secondary); padding: 0 8px; border-radius: 9px; background: color-mix(in srgb, var(--tone) 11%, transparent); color: var(--tone); font-size: 11px; line-height: 18px; font-weight: 500; white-space: nowrap; }\n.rp-badge[data-tone='info'] { --tone: var(--dsw-alias-state-business-primary); }\n.rp-badge[data-tone='warning'] { --tone: var(--dsw-alias-state-warn-label); }\n.rp-badge[data-tone='error'] { --tone: var(--dsw-alias-state-error-primary); }\n\n.rp-switch { width: 32px; height: 18px; padding: 2px; border: 0; border-radius: 9px; background: var(--dsw-alias-border-l4); cursor: pointer; }\n.rp-switch::before { content: ''; display: block; width: 14px; height: 14px; border-radius: 50%; background: white; transition: translate 0.12s; }\n.rp-switch[aria-checked='true'] { background: var(--dsw-alias-state-business-primary); }\n.rp-switch[aria-checked='true']::before { translate: 14px; }\n.rp-switch[aria-disabled='true'] { opacity: 0.6; }\n\n.rp-meter { height: 6px; border-radius: 3px; background: var(--dsw-alias-border-l2); overflow: hidden; }\n.rp-meter div { height: 100%; min-width: 4px; border-radius: 3px; background: var(--dsw-alias-state-business-primary); }\n.rp-progress { display: flex; align-items: center; gap: 8px; }\n.rp-progress progress { flex: none; width: 140px; accent-color: var(--dsw-alias-state-business-primary); }\n\n.rp-card, .rp-note { border: 1px solid var(--dsw-alias-border-l2); border-radius: 12px; background: var(--dsw-alias-bg-layer-3); }\n.rp-note { display: flex; flex-direction: column; gap: 4px; padding: 10px 14px; }\n.rp-note.rp-stack { gap: 8px; }\n.rp-list:empty { display: none; }\n.rp-card > .rp-failure, .rp-card-foot { padding: 0 14px 12px; }\n.rp-card-foot:empty { display: none; }\n.rp-card .rp-panel { border: 1px solid var(--dsw-alias-border-l2); }\n.rp-card-top { display: flex; align-items: center; gap: 8px; padding-right: 14px; }\n.rp .rp-card-head { display: flex; flex: 1; align-items: center; gap: 12px; min-width: 0; padding: 10px 4px 10px 14px; border: 0; border-radius: 12px; background: none; color: inherit; font: inherit; text-align: left; cursor: pointer; }\n.rp-card-head strong, .rp-note strong { font-size: 14px; font-weight: 600; }\n.rp-summary { display: block; color: var(--dsw-alias-label-tertiary); }\n[aria-expanded='false'] .rp-summary { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }\n.rp-chevron { flex: none; color: var(--dsw-alias-label-tertiary); }\n[aria-expanded='true'] > .rp-chevron { rotate: 180deg; }\n.rp-card-body { margin: 0 14px; padding: 12px 0; border-top: 1px solid var(--dsw-alias-border-l2); }\n\n.rp-field:last-child { border-bottom: 0; }\n.rp-field > :empty { display: none; }\n.rp-field { display: flex; flex-direction: column; gap: 4px; padding-bottom: 12px; border-bottom: 1px solid var(--dsw-alias-border-l2); }\n.rp-field label { font-family: var(--ds-font-family-code); font-weight: 600; }\n.rp-field :is(span:has(> [aria-invalid='true']), textarea[aria-invalid='true']) { border-color: var(--dsw-alias-state-error-primary); }\n\n/* Containment keeps a skill's text inside its box, whatever it holds. */\n.rp .rp-verbatim, .rp-prose { max-height: 320px; padding: 10px 12px; overflow: auto; contain: paint; border: 1px solid var(--dsw-alias-border-l1); border-radius: 8px; background: var(--dsw-alias-markdown-code-block); }\n.rp-verbatim { line-height: 18px; white-space: pre-wrap; }\n.rp-prose > * + * { margin-top: 8px; }\n.rp .rp-prose :is(h1, h2, h3, h4, h5, h6) { margin-block: 12px 0; font-size: 14px; line-height: 22px; }\n.rp .rp-prose > :first-child { margin-top: 0; }\n.rp-prose :is(ul, ol) { margin-bottom: 0; padding-left: 20px; }\n.rp-prose pre { white-space: pre-wrap; }\n.rp-prose a { color: var(--dsw-alias-state-business-primary); }\n.rp-prose table { border-collapse: collapse; }\n.rp-prose :is(th, td) { padding: 2px 8px; border: 1px solid var(--dsw-alias-border-l2); text-align: left; }\n.rp-diff { display: block; }\n.rp-diff[data-sign='+'] { background: color-mix(in srgb, var(--dsw-alias-state-success-primary) 16%, transparent); }\n.rp-diff[data-sign='-'] { background: color-mix(in srgb, var(--dsw-alias-state-error-primary) 13%, transparent); }\n.rp-diff[data-sign='@'] { color: var(--dsw-alias-label-tertiary); }\n\n.rp-files { max-height: 120px; overflow: auto; padding: 2px; }\n.rp-files button { outline: 1px solid var(--dsw-alias-border-l2); outline-offset: -1px; }\n.rp-verdicts { display: grid; gap: 4px; }\n.rp-verdicts > div { display: grid; grid-template-columns: 112px 1fr; align-items: start; }\n";
+var styles_default = ".rp,\n.rp-stack {\n  display: flex;\n  flex-direction: column;\n  gap: 12px;\n  min-width: 0;\n}\n.rp {\n  color: var(--dsw-alias-label-primary);\n  font-size: 13px;\n  line-height: 20px;\n  overflow-wrap: anywhere;\n}\n.rp :where(h2, h3, p, ul, pre, dl, dd) {\n  margin: 0;\n  padding: 0;\n}\n.rp h2 {\n  font-size: 18px;\n  line-height: 26px;\n  font-weight: 600;\n}\n.rp h3 {\n  font-size: 13px;\n  font-weight: 600;\n}\n.rp :where(code, pre) {\n  font-family: var(--ds-font-family-code);\n  font-size: 12px;\n}\n.rp :where(button, select, textarea, pre, a, [tabindex]):focus-visible {\n  outline: 2px solid var(--dsw-alias-state-business-primary);\n  outline-offset: 1px;\n}\n.rp :where(select, textarea) {\n  box-sizing: border-box;\n  min-height: 34px;\n  padding: 6px 8px;\n  border: 1px solid var(--dsw-alias-border-l2);\n  border-radius: 8px;\n  background: var(--dsw-alias-bg-layer-1);\n  color: inherit;\n  font: inherit;\n}\n.rp select {\n  --arrow: transparent 50%, var(--dsw-alias-label-tertiary) 50%;\n  max-width: 45%;\n  padding-right: 28px;\n  appearance: none;\n  background-image: linear-gradient(45deg, var(--arrow)), linear-gradient(-45deg, var(--arrow));\n  background-position:\n    right 15px center,\n    right 11px center;\n  background-size: 4px 4px;\n  background-repeat: no-repeat;\n}\n.rp textarea {\n  resize: vertical;\n  font-family: var(--ds-font-family-code);\n  font-size: 12px;\n}\n.rp input::placeholder,\n.rp textarea::placeholder {\n  color: var(--dsw-alias-label-caption);\n}\n.rp button {\n  flex-shrink: 0;\n}\n\n.rp-muted {\n  color: var(--dsw-alias-label-tertiary);\n}\n.rp-grow {\n  flex: 1;\n  min-width: 0;\n}\n.rp-row,\n.rp-line {\n  display: flex;\n  align-items: center;\n  gap: 8px;\n}\n.rp-line {\n  flex-wrap: wrap;\n  gap: 4px 8px;\n}\n.rp-list,\n.rp-group {\n  display: flex;\n  flex-direction: column;\n  gap: 8px;\n  list-style: none;\n}\n.rp-failure {\n  color: var(--dsw-alias-state-error-primary);\n  white-space: pre-wrap;\n}\n.rp-empty {\n  padding: 28px 16px;\n  text-align: center;\n  color: var(--dsw-alias-label-tertiary);\n}\n.rp-more {\n  align-self: center;\n}\n.rp-panel {\n  display: flex;\n  flex-direction: column;\n  gap: 8px;\n  padding: 12px 14px;\n  border-radius: 12px;\n  background: var(--dsw-alias-bg-module-platform);\n}\n\n.rp-tabs {\n  display: flex;\n  gap: 22px;\n  box-shadow: inset 0 -1px var(--dsw-alias-border-l2);\n}\n.rp-tabs button {\n  padding: 7px 1px;\n  border: 0;\n  border-bottom: 2px solid transparent;\n  background: none;\n  color: var(--dsw-alias-label-tertiary);\n  font: inherit;\n  cursor: pointer;\n}\n.rp-tabs button:hover,\n.rp-tabs [aria-selected='true'] {\n  color: inherit;\n}\n.rp-tabs [aria-selected='true'] {\n  border-color: currentColor;\n}\n\n.rp-badge {\n  --tone: var(--dsw-alias-label-secondary);\n  padding: 0 8px;\n  border-radius: 9px;\n  background: color-mix(in srgb, var(--tone) 11%, transparent);\n  color: var(--tone);\n  font-size: 11px;\n  line-height: 18px;\n  font-weight: 500;\n  white-space: nowrap;\n}\n.rp-badge[data-tone='info'] {\n  --tone: var(--dsw-alias-state-business-primary);\n}\n.rp-badge[data-tone='warning'] {\n  --tone: var(--dsw-alias-state-warn-label);\n}\n.rp-badge[data-tone='error'] {\n  --tone: var(--dsw-alias-state-error-primary);\n}\n\n.rp-switch {\n  width: 32px;\n  height: 18px;\n  padding: 2px;\n  border: 0;\n  border-radius: 9px;\n  background: var(--dsw-alias-border-l4);\n  cursor: pointer;\n}\n.rp-switch::before {\n  content: '';\n  display: block;\n  width: 14px;\n  height: 14px;\n  border-radius: 50%;\n  background: white;\n  transition: translate 0.12s;\n}\n.rp-switch[aria-checked='true'] {\n  background: var(--dsw-alias-state-business-primary);\n}\n.rp-switch[aria-checked='true']::before {\n  translate: 14px;\n}\n.rp-switch[aria-disabled='true'] {\n  opacity: 0.6;\n}\n\n.rp-meter {\n  height: 6px;\n  border-radius: 3px;\n  background: var(--dsw-alias-border-l2);\n  overflow: hidden;\n}\n.rp-meter div {\n  height: 100%;\n  min-width: 4px;\n  border-radius: 3px;\n  background: var(--dsw-alias-state-business-primary);\n}\n.rp-progress {\n  display: flex;\n  align-items: center;\n  gap: 8px;\n}\n.rp-progress progress {\n  flex: none;\n  width: 140px;\n  accent-color: var(--dsw-alias-state-business-primary);\n}\n\n.rp-card,\n.rp-note {\n  border: 1px solid var(--dsw-alias-border-l2);\n  border-radius: 12px;\n  background: var(--dsw-alias-bg-layer-3);\n}\n.rp-note {\n  display: flex;\n  flex-direction: column;\n  gap: 4px;\n  padding: 10px 14px;\n}\n.rp-note.rp-stack {\n  gap: 8px;\n}\n.rp-list:empty {\n  display: none;\n}\n.rp-card > .rp-failure,\n.rp-card-foot {\n  padding: 0 14px 12px;\n}\n.rp-card-foot:empty {\n  display: none;\n}\n.rp-card .rp-panel {\n  border: 1px solid var(--dsw-alias-border-l2);\n}\n.rp-card-top {\n  display: flex;\n  align-items: center;\n  gap: 8px;\n  padding-right: 14px;\n}\n.rp .rp-card-head {\n  display: flex;\n  flex: 1;\n  align-items: center;\n  gap: 12px;\n  min-width: 0;\n  padding: 10px 4px 10px 14px;\n  border: 0;\n  border-radius: 12px;\n  background: none;\n  color: inherit;\n  font: inherit;\n  text-align: left;\n  cursor: pointer;\n}\n.rp-card-head strong,\n.rp-note strong {\n  font-size: 14px;\n  font-weight: 600;\n}\n.rp-summary {\n  display: block;\n  color: var(--dsw-alias-label-tertiary);\n}\n[aria-expanded='false'] .rp-summary {\n  overflow: hidden;\n  text-overflow: ellipsis;\n  white-space: nowrap;\n}\n.rp-chevron {\n  flex: none;\n  color: var(--dsw-alias-label-tertiary);\n}\n[aria-expanded='true'] > .rp-chevron {\n  rotate: 180deg;\n}\n.rp-card-body {\n  margin: 0 14px;\n  padding: 12px 0;\n  border-top: 1px solid var(--dsw-alias-border-l2);\n}\n\n.rp-field:last-child {\n  border-bottom: 0;\n}\n.rp-field > :empty {\n  display: none;\n}\n.rp-field {\n  display: flex;\n  flex-direction: column;\n  gap: 4px;\n  padding-bottom: 12px;\n  border-bottom: 1px solid var(--dsw-alias-border-l2);\n}\n.rp-field label {\n  font-family: var(--ds-font-family-code);\n  font-weight: 600;\n}\n.rp-field :is(span:has(> [aria-invalid='true']), textarea[aria-invalid='true']) {\n  border-color: var(--dsw-alias-state-error-primary);\n}\n\n/* Containment keeps a skill's text inside its box, whatever it holds. */\n.rp .rp-verbatim,\n.rp-prose {\n  max-height: 320px;\n  padding: 10px 12px;\n  overflow: auto;\n  contain: paint;\n  border: 1px solid var(--dsw-alias-border-l1);\n  border-radius: 8px;\n  background: var(--dsw-alias-markdown-code-block);\n}\n.rp-verbatim {\n  line-height: 18px;\n  white-space: pre-wrap;\n}\n.rp-prose > * + * {\n  margin-top: 8px;\n}\n.rp .rp-prose :is(h1, h2, h3, h4, h5, h6) {\n  margin-block: 12px 0;\n  font-size: 14px;\n  line-height: 22px;\n}\n.rp .rp-prose > :first-child {\n  margin-top: 0;\n}\n.rp-prose :is(ul, ol) {\n  margin-bottom: 0;\n  padding-left: 20px;\n}\n.rp-prose pre {\n  white-space: pre-wrap;\n}\n.rp-prose a {\n  color: var(--dsw-alias-state-business-primary);\n}\n.rp-prose table {\n  border-collapse: collapse;\n}\n.rp-prose :is(th, td) {\n  padding: 2px 8px;\n  border: 1px solid var(--dsw-alias-border-l2);\n  text-align: left;\n}\n.rp-diff {\n  display: block;\n}\n.rp-diff[data-sign='+'] {\n  background: color-mix(in srgb, var(--dsw-alias-state-success-primary) 16%, transparent);\n}\n.rp-diff[data-sign='-'] {\n  background: color-mix(in srgb, var(--dsw-alias-state-error-primary) 13%, transparent);\n}\n.rp-diff[data-sign='@'] {\n  color: var(--dsw-alias-label-tertiary);\n}\n\n.rp-files {\n  max-height: 120px;\n  overflow: auto;\n  padding: 2px;\n}\n.rp-files button {\n  outline: 1px solid var(--dsw-alias-border-l2);\n  outline-offset: -1px;\n}\n.rp-verdicts {\n  display: grid;\n  gap: 4px;\n}\n.rp-verdicts > div {\n  display: grid;\n  grid-template-columns: 112px 1fr;\n  align-items: start;\n}\n";
 
 // bundle/page/words.js
 var WORDS = (
@@ -846,7 +1026,10 @@ var WORDS = (
   {
     section: ["Repertoire", "技能库"],
     intro: ["The skills and memory of your agents.", "管理智能体的技能与记忆。"],
-    "intro.workspace": ["The skills and memory of your agents, as seen from {cwd}", "管理智能体的技能与记忆。当前工作区：{cwd}"],
+    "intro.workspace": [
+      "The skills and memory of your agents, as seen from {cwd}",
+      "管理智能体的技能与记忆。当前工作区：{cwd}"
+    ],
     skills: ["Skills", "技能"],
     sources: ["Sources", "来源"],
     memory: ["Memory", "记忆"],
@@ -861,9 +1044,18 @@ var WORDS = (
     reset: ["Reset", "恢复默认"],
     save: ["Save", "保存"],
     working: ["Working…", "处理中…"],
-    "menu.cost": ["The menu costs {chars} characters; the full catalog would cost {full_chars}.", "菜单占用 {chars} 个字符，完整目录则需 {full_chars} 个。"],
-    "menu.whole": ["The full catalog fits in the menu, which costs {chars} characters.", "完整目录可全部放入菜单，共占用 {chars} 个字符。"],
-    "menu.parts": ["{described} described · {named} by name only · {omitted} through search", "{described} 个带描述 · {named} 个仅列名称 · {omitted} 个通过搜索找到"],
+    "menu.cost": [
+      "The menu costs {chars} characters; the full catalog would cost {full_chars}.",
+      "菜单占用 {chars} 个字符，完整目录则需 {full_chars} 个。"
+    ],
+    "menu.whole": [
+      "The full catalog fits in the menu, which costs {chars} characters.",
+      "完整目录可全部放入菜单，共占用 {chars} 个字符。"
+    ],
+    "menu.parts": [
+      "{described} described · {named} by name only · {omitted} through search",
+      "{described} 个带描述 · {named} 个仅列名称 · {omitted} 个通过搜索找到"
+    ],
     "menu.share": ["The menu as a share of the full catalog", "菜单占完整目录的比例"],
     "menu.show": ["Show text", "查看原文"],
     "menu.hide": ["Hide text", "收起原文"],
@@ -878,7 +1070,10 @@ var WORDS = (
     broken: ["Broken", "无法加载"],
     shadowed: ["Shadowed", "被遮蔽"],
     "shadowed.cause": ["Another skill has this name and comes first: {path}", "另一个同名技能优先级更高：{path}"],
-    "shadowed.fix": ["rename or remove one of them, or call this one by its id, `{id}`", "重命名或删除其中一个，或用 id `{id}` 调用此技能"],
+    "shadowed.fix": [
+      "rename or remove one of them, or call this one by its id, `{id}`",
+      "重命名或删除其中一个，或用 id `{id}` 调用此技能"
+    ],
     "skill.enable": ["Enable {name}", "启用 {name}"],
     "skill.disabled": ["Disabled", "已停用"],
     "skill.userOnly": ["User only", "仅限用户调用"],
@@ -896,14 +1091,20 @@ var WORDS = (
     "verdict.no": ["Does not load", "不会加载"],
     install: ["Install", "安装"],
     "install.address": ["owner/repo, a git URL or a folder", "owner/repo、git 地址或文件夹"],
-    "install.about": ["Installing runs none of its code, and an update never loses your edits.", "安装不会运行来源中的任何代码，更新也不会丢失你的修改。"],
+    "install.about": [
+      "Installing runs none of its code, and an update never loses your edits.",
+      "安装不会运行来源中的任何代码，更新也不会丢失你的修改。"
+    ],
     uninstall: ["Uninstall", "卸载"],
     "sources.none": ["Nothing is installed from a source yet.", "还没有从任何来源安装技能。"],
     "sources.count": ["Skills: {count}", "{count} 个技能"],
     "sources.project": ["This project", "当前项目"],
     "sources.trusted": ["Trusted", "已信任"],
     "sources.remove": ["Remove this source", "移除此来源"],
-    "sources.confirm": ["This uninstalls all its skills. Your edits are kept aside.", "将卸载它的全部技能，你的修改会另行保留。"],
+    "sources.confirm": [
+      "This uninstalls all its skills. Your edits are kept aside.",
+      "将卸载它的全部技能，你的修改会另行保留。"
+    ],
     "update.check": ["Check for updates", "检查更新"],
     "update.apply": ["Update", "更新"],
     "update.new": ["Update and add the new", "更新并安装新技能"],
@@ -928,13 +1129,22 @@ var WORDS = (
     "status.conflict": ["Conflict", "冲突"],
     "status.failed": ["Failed", "失败"],
     "status.unchanged": ["Unchanged", "无变化"],
-    "conflict.cause": ["You and the source changed the same lines of {files}. The skill stays as you had it until you choose.", "你和来源修改了 {files} 的同一处。在你做出选择之前，技能保持原样。"],
+    "conflict.cause": [
+      "You and the source changed the same lines of {files}. The skill stays as you had it until you choose.",
+      "你和来源修改了 {files} 的同一处。在你做出选择之前，技能保持原样。"
+    ],
     "conflict.marked": ["To merge by hand, edit the marked copy in", "如需手动合并，请编辑带冲突标记的副本："],
-    "memory.off": ["Memory is switched off for the model: see `memory.enabled` under Settings.", "记忆功能已对模型关闭，见“设置”中的 `memory.enabled`。"],
+    "memory.off": [
+      "Memory is switched off for the model: see `memory.enabled` under Settings.",
+      "记忆功能已对模型关闭，见“设置”中的 `memory.enabled`。"
+    ],
     "memory.timeline": ["Timeline", "时间线"],
     "memory.search": ["Search memory", "搜索记忆"],
     "memory.state": ["State", "状态"],
-    "memory.none": ["Nothing is remembered yet. The model saves lessons as it works, and you can with `/evolve remember`.", "还没有记忆。模型会在工作中记下经验，你也可以使用 `/evolve remember`。"],
+    "memory.none": [
+      "Nothing is remembered yet. The model saves lessons as it works, and you can with `/evolve remember`.",
+      "还没有记忆。模型会在工作中记下经验，你也可以使用 `/evolve remember`。"
+    ],
     "memory.unmatched": ["No record matches.", "没有匹配的记录。"],
     "memory.global": ["Global", "全局"],
     "memory.local": ["This record belongs to one project.", "此记录仅属于一个项目。"],
@@ -958,7 +1168,10 @@ var WORDS = (
     promote: ["Promote", "启用"],
     demote: ["Demote", "退回草稿"],
     remote: ["Remote", "远程仓库"],
-    "remote.none": ["Memory is a git repository on this machine. Connect a remote to share it.", "记忆保存在本机的 git 仓库中，连接远程仓库即可在多台设备间同步。"],
+    "remote.none": [
+      "Memory is a git repository on this machine. Connect a remote to share it.",
+      "记忆保存在本机的 git 仓库中，连接远程仓库即可在多台设备间同步。"
+    ],
     "remote.address": ["URL of a git repository", "git 仓库地址"],
     "remote.connect": ["Connect", "连接"],
     "remote.change": ["Change", "更换"],
@@ -983,7 +1196,10 @@ var WORDS = (
     "model.finish": ["Finish installing", "继续安装"],
     "settings.keys": ["Configuration", "配置项"],
     "settings.file": ["Saved in {file}, and in force at once.", "保存到 {file}，立即生效。"],
-    "settings.overridden": ["This value overrides the file, so what you save here applies only once it is removed.", "该值优先于配置文件，移除后此处保存的值才会生效。"],
+    "settings.overridden": [
+      "This value overrides the file, so what you save here applies only once it is removed.",
+      "该值优先于配置文件，移除后此处保存的值才会生效。"
+    ],
     "origin.default": ["Default", "默认值"],
     "origin.inherited": ["From dsh-evolve-in-git", "来自 dsh-evolve-in-git"],
     "origin.file": ["From the file", "来自配置文件"],
@@ -1031,7 +1247,10 @@ var SETTINGS_IN_CHINESE = {
 var column = (index) => Object.fromEntries(Object.entries(WORDS).map(([key, pair]) => [key, pair[index]]));
 var dictionaries = {
   en: column(0),
-  zh: { ...column(1), ...Object.fromEntries(Object.entries(SETTINGS_IN_CHINESE).map(([key, text]) => [`key.${key}`, text])) }
+  zh: {
+    ...column(1),
+    ...Object.fromEntries(Object.entries(SETTINGS_IN_CHINESE).map(([key, text]) => [`key.${key}`, text]))
+  }
 };
 
 // bundle/page/index.jsx
@@ -1045,7 +1264,14 @@ function apply(ctx) {
   });
   const { rpc } = ctx.get("connection");
   const t = ctx.locale.bind(NAMESPACE);
-  const entry = { name: "settings.section", id: "repertoire", order: 50, locale: NAMESPACE, label: () => t("section"), inject: () => ({ rpc }) };
+  const entry = {
+    name: "settings.section",
+    id: "repertoire",
+    order: 50,
+    locale: NAMESPACE,
+    label: () => t("section"),
+    inject: () => ({ rpc })
+  };
   ctx.slots.inject("settings.section", () => ctx.slots.register(entry, Section));
 }
 return module.exports;

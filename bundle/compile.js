@@ -10,7 +10,8 @@ import { packageRoot, placeAddon, platform } from './layout.js'
 /** @typedef {{ env: NodeJS.ProcessEnv, home?: string }} Place */
 
 const ARGUMENTS = ['build', '--release', '--lib', '--locked']
-const PREBUILT_HINT = 'or install a release, which needs no compiler: the npm package `dsh-repertoire`, or the git tag `release`'
+const PREBUILT_HINT =
+  'or install a release, which needs no compiler: the npm package `dsh-repertoire`, or the git tag `release`'
 
 /** A git install keeps its version number from commit to commit, so the sources themselves name the build. */
 function sourceDigest() {
@@ -31,7 +32,12 @@ export class Compilation {
     // The core decides where the home is, but there is no core to ask yet.
     const userHome = env.HOME || env.USERPROFILE || homedir()
     const root = home || env.REPERTOIRE_HOME || join(env.DSH_HOME || join(userHome, '.dsh'), 'repertoire')
-    this.folder = resolve(root.replace(/^~(?=$|[\\/])/, () => userHome), 'cache', 'native', `${platform}-${sourceDigest()}`)
+    this.folder = resolve(
+      root.replace(/^~(?=$|[\\/])/, () => userHome),
+      'cache',
+      'native',
+      `${platform}-${sourceDigest()}`,
+    )
     this.addon = join(this.folder, 'repertoire.node')
     this.log = join(this.folder, 'build.log')
     this.ownTarget = join(this.folder, 'target')
@@ -78,7 +84,12 @@ export class Compilation {
     say(`no prebuilt addon for ${platform}; compiling it once, which takes a few minutes (log: ${this.log})`)
     try {
       const argv = [...ARGUMENTS, '--target-dir', this.target]
-      return launch(this.cargo, argv, { cwd: packageRoot, env: this.env, stdio: ['ignore', log, log], windowsHide: true })
+      return launch(this.cargo, argv, {
+        cwd: packageRoot,
+        env: this.env,
+        stdio: ['ignore', log, log],
+        windowsHide: true,
+      })
     } finally {
       closeSync(log)
     }

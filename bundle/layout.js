@@ -18,7 +18,9 @@ export const platform = `${process.platform}-${process.arch}${usesMusl() ? '-mus
 export const prebuiltAddon = join(packageRoot, 'native', `repertoire.${platform}.node`)
 
 const LIBRARY =
-  process.platform === 'win32' ? 'repertoire_core.dll' : `librepertoire_core.${process.platform === 'darwin' ? 'dylib' : 'so'}`
+  process.platform === 'win32'
+    ? 'repertoire_core.dll'
+    : `librepertoire_core.${process.platform === 'darwin' ? 'dylib' : 'so'}`
 
 /**
  * Copies the library that cargo built to `addon`. By rename, since overwriting a loaded addon crashes its process.

@@ -56,7 +56,13 @@ export function abortable(promise, signal) {
 export function createPlugin({ cwd = '.', home, config, configFile, env = process.env } = {}) {
   const folder = resolve(cwd)
   const place = { env: { ...env }, home: home && resolve(home) }
-  const settings = { ...place, cwd: folder, config, config_file: configFile && resolve(configFile), bundled_dir: bundledDir }
+  const settings = {
+    ...place,
+    cwd: folder,
+    config,
+    config_file: configFile && resolve(configFile),
+    bundled_dir: bundledDir,
+  }
   const listeners = new Listeners()
   /** @type {Core | undefined} */
   let core
@@ -65,7 +71,8 @@ export function createPlugin({ cwd = '.', home, config, configFile, env = proces
 
   /** @param {Addon} addon */
   function construct(addon) {
-    if (disposed) throw new RepertoireError({ code: 'disposed', message: 'this plugin was disposed', hint: 'create a new one' })
+    if (disposed)
+      throw new RepertoireError({ code: 'disposed', message: 'this plugin was disposed', hint: 'create a new one' })
     return (core ??= new addon.Core(encode(settings), listeners.receiver()))
   }
 
@@ -109,14 +116,18 @@ export function createPlugin({ cwd = '.', home, config, configFile, env = proces
     start: () => handle('session.boot'),
     handle,
     /** @type {(method: string, params?: unknown, options?: CallOptions) => Promise<any>} */
-    call: (method, params, options) => dispatch((target, id) => target.call(id, request(method, params, options)), options?.signal),
+    call: (method, params, options) =>
+      dispatch((target, id) => target.call(id, request(method, params, options)), options?.signal),
     /** @type {(method: string, params?: unknown, options?: CallOptions) => any} */
     callSync(method, params, options) {
       if (options?.signal?.aborted) throw cancelled()
       return settle(coreNow().callSync(request(method, params, options)))
     },
     cli: (command, { cwd = folder, signal } = {}) =>
-      dispatch((target, id) => (typeof command === 'string' ? target.cliLine(id, command, cwd) : target.cli(id, command, cwd)), signal),
+      dispatch(
+        (target, id) => (typeof command === 'string' ? target.cliLine(id, command, cwd) : target.cli(id, command, cwd)),
+        signal,
+      ),
     on: (event, listener) => listeners.add(event, listener),
     tools: () => JSON.parse(coreNow().tools()),
     async dispose() {

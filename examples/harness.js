@@ -6,7 +6,12 @@ const plugin = createPlugin()
 plugin.on('catalog.menu', ({ menu }) => console.log(`--- add to the model's context ---\n${menu}\n`))
 await plugin.start()
 
-console.log(`--- offer these tools ---\n${plugin.tools().map(({ name }) => name).join(', ')}\n`)
+console.log(
+  `--- offer these tools ---\n${plugin
+    .tools()
+    .map(({ name }) => name)
+    .join(', ')}\n`,
+)
 
 // What a model might ask for. The last call fails, and its error is written for the model to read.
 const toolCalls = [

@@ -10,5 +10,8 @@ import { run } from './run.js'
 const { values } = parseArgs({ options: { debug: { type: 'boolean' }, 'if-missing': { type: 'boolean' } } })
 if (!values['if-missing'] || !existsSync(prebuiltAddon)) {
   run('cargo', values.debug ? ['build'] : ['build', '--release'])
-  placeAddon(resolve(packageRoot, process.env.CARGO_TARGET_DIR ?? 'target', values.debug ? 'debug' : 'release'), prebuiltAddon)
+  placeAddon(
+    resolve(packageRoot, process.env.CARGO_TARGET_DIR ?? 'target', values.debug ? 'debug' : 'release'),
+    prebuiltAddon,
+  )
 }

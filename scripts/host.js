@@ -47,7 +47,8 @@ export function installHost() {
   console.error(`installing DSH ${PINS.dsh} into ${root}`)
   rmSync(root, { recursive: true, force: true })
   mkdirSync(dirname(tools), { recursive: true })
-  const write = (/** @type {string} */ path, /** @type {unknown} */ value) => writeFileSync(join(root, path), JSON.stringify(value))
+  const write = (/** @type {string} */ path, /** @type {unknown} */ value) =>
+    writeFileSync(join(root, path), JSON.stringify(value))
 
   write('tools/package.json', { private: true, dependencies: PINS.tools })
   run('npm', ['install', '--no-audit', '--no-fund', '--no-package-lock', '--loglevel=error'], { cwd: dirname(tools) })
@@ -61,6 +62,9 @@ export function installHost() {
     overrides: PINS.overrides,
   })
   writeFileSync(join(root, '.pnpmfile.cjs'), HOLD_SUBPACKAGES)
-  run(node, [host.pnpm, 'install', '--no-frozen-lockfile', '--loglevel=error'], { cwd: root, env: { ...process.env, PATH: host.path } })
+  run(node, [host.pnpm, 'install', '--no-frozen-lockfile', '--loglevel=error'], {
+    cwd: root,
+    env: { ...process.env, PATH: host.path },
+  })
   write('pins.json', PINS)
 }

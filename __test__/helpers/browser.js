@@ -10,7 +10,9 @@ const WORDS = {
 
 function executablePath() {
   const folders = process.env.PATH.split(delimiter)
-  const onPath = ['chromium', 'chromium-browser', 'google-chrome'].flatMap((name) => folders.map((folder) => join(folder, name)))
+  const onPath = ['chromium', 'chromium-browser', 'google-chrome'].flatMap((name) =>
+    folders.map((folder) => join(folder, name)),
+  )
   const found = process.env.TEST_CHROMIUM ?? onPath.find((path) => existsSync(path))
   if (!found) throw new Error('no Chromium on PATH: install it, or set TEST_CHROMIUM')
   return found
@@ -23,11 +25,21 @@ function executablePath() {
 export async function openSettings(place, web, { language = 'en', colorScheme = 'light' } = {}) {
   const browser = await chromium.launch({ executablePath: executablePath(), args: ['--disable-gpu', '--disable-quic'] })
   place.defer(() => browser.close())
-  const page = await browser.newPage({ locale: language === 'zh' ? 'zh-CN' : 'en-US', colorScheme, viewport: { width: 1100, height: 860 } })
+  const page = await browser.newPage({
+    locale: language === 'zh' ? 'zh-CN' : 'en-US',
+    colorScheme,
+    viewport: { width: 1100, height: 860 },
+  })
   const seen = { replies: [], errors: [], foreign: [] }
   page.on('pageerror', (error) => seen.errors.push(error.message))
-  page.on('response', (response) => response.url().includes('/repertoire/') && seen.replies.push(response.text().catch(() => '')))
-  await page.route((url) => url.origin !== web.url, (route) => (seen.foreign.push(route.request().url()), route.abort()))
+  page.on(
+    'response',
+    (response) => response.url().includes('/repertoire/') && seen.replies.push(response.text().catch(() => '')),
+  )
+  await page.route(
+    (url) => url.origin !== web.url,
+    (route) => (seen.foreign.push(route.request().url()), route.abort()),
+  )
 
   const words = WORDS[language]
   const button = (name) => page.getByRole('button', { name, exact: true })

@@ -25,14 +25,18 @@ export async function addBundle(place, profile, spec = packageRoot) {
   if (done.has(`${profile} ${spec}`)) return
   const argv = [host.dsh, 'plugin', '--profile', profile, 'add', spec]
   const { status, stdout, stderr } = await execute(host.node, argv, { cwd: place.workspace, env: environment(place) })
-  if (status !== 0 || `${stdout}${stderr}`.includes('declares no dsh.bundle')) throw new Error(`cannot add ${spec}:\n${stdout}${stderr}`)
+  if (status !== 0 || `${stdout}${stderr}`.includes('declares no dsh.bundle'))
+    throw new Error(`cannot add ${spec}:\n${stdout}${stderr}`)
   installed.set(place, done.add(`${profile} ${spec}`))
 }
 
 async function prepare(place, profile, { bundles = [packageRoot], patch = [], replies }) {
   for (const spec of bundles) await addBundle(place, profile, spec)
   place.write({ 'patch.yml': JSON.stringify(patch) })
-  return { model: await startModel(replies), argv: [host.dsh, '--profile', profile, '--patch', join(place.root, 'patch.yml')] }
+  return {
+    model: await startModel(replies),
+    argv: [host.dsh, '--profile', profile, '--patch', join(place.root, 'patch.yml')],
+  }
 }
 
 /**
@@ -44,7 +48,11 @@ export async function runTurn(place, { prompt, env, cwd = place.workspace, timeo
   try {
     const startedAt = performance.now()
     // The launcher's parser and the app's each take one "--".
-    const output = await execute(host.node, [...argv, '--', '--', prompt], { cwd, timeout, env: environment(place, model, env) })
+    const output = await execute(host.node, [...argv, '--', '--', prompt], {
+      cwd,
+      timeout,
+      env: environment(place, model, env),
+    })
     return { ...output, requests: model.requests, startedAt }
   } finally {
     model.close()
@@ -105,13 +113,15 @@ export async function startWeb(place, { env, ...options } = {}) {
     /** Starts a conversation, and gives its id. */
     session: async (cwd = place.workspace) => (await api('session.create', { cwd })).sessionId,
     /** Runs a slash command, and gives `{ kind, text }`. */
-    command: async (sessionId, line) => (await api('commands/execute', { args: { agentId: sessionId, line, images: [] } })).result,
+    command: async (sessionId, line) =>
+      (await api('commands/execute', { args: { agentId: sessionId, line, images: [] } })).result,
     /** Runs one turn, and gives the requests that the model got during it. */
     async prompt(sessionId, text, replies = [{ text: 'Done.' }]) {
       const before = model.requests.length
       model.add(...replies)
       await api('session.prompt', { sessionId, mode: 'queue', content: [{ type: 'text', text }] })
-      const running = async () => (await api('session.list', {})).items.some((item) => item.sessionId === sessionId && item.running)
+      const running = async () =>
+        (await api('session.list', {})).items.some((item) => item.sessionId === sessionId && item.running)
       const deadline = Date.now() + 90_000
       while (model.requests.length < before + replies.length || (await running())) {
         if (Date.now() > deadline) throw new Error(`the turn did not finish:\n${output}`)

@@ -4,7 +4,10 @@ import { execute } from './home.js'
 /** Runs git in a folder below the home's root. */
 export async function git(place, folder, ...argv) {
   const identity = ['-c', 'user.name=test', '-c', 'user.email=test@example.invalid']
-  const { status, stderr } = await execute('git', ['-C', folder, ...identity, ...argv], { cwd: place.root, env: place.env })
+  const { status, stderr } = await execute('git', ['-C', folder, ...identity, ...argv], {
+    cwd: place.root,
+    env: place.env,
+  })
   if (status !== 0) throw new Error(`git ${argv.join(' ')} failed: ${stderr}`)
 }
 

@@ -27,7 +27,8 @@ export function execute(program, argv, { input = '', ...options } = {}) {
   return new Promise((done, fail) => {
     const child = spawn(program, argv, { timeout: 110_000, killSignal: 'SIGKILL', ...options })
     const output = { stdout: '', stderr: '' }
-    for (const name of ['stdout', 'stderr']) child[name].setEncoding('utf8').on('data', (text) => (output[name] += text))
+    for (const name of ['stdout', 'stderr'])
+      child[name].setEncoding('utf8').on('data', (text) => (output[name] += text))
     child.on('error', fail).on('close', (status) => done({ status, ...output }))
     child.stdin.on('error', () => {}).end(input)
   })

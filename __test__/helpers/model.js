@@ -3,7 +3,8 @@ import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { json } from 'node:stream/consumers'
 
-const textOf = ({ content }) => (typeof content === 'string' ? content : (content ?? []).map((part) => part.text ?? '').join(''))
+const textOf = ({ content }) =>
+  typeof content === 'string' ? content : (content ?? []).map((part) => part.text ?? '').join('')
 
 /** One request as the model got it. `results` holds the text of each tool result, oldest first. */
 function describe(body, session) {
@@ -20,14 +21,18 @@ function describe(body, session) {
 }
 
 function stream(response, { text, calls = [], promptTokens = 1000 }, serial) {
-  const send = (choice, usage) => response.write(`data: ${JSON.stringify({ choices: [{ index: 0, ...choice }], usage })}\n\n`)
+  const send = (choice, usage) =>
+    response.write(`data: ${JSON.stringify({ choices: [{ index: 0, ...choice }], usage })}\n\n`)
   response.writeHead(200, { 'content-type': 'text/event-stream' })
   if (text) send({ delta: { role: 'assistant', content: text } })
   calls.forEach(({ name, args = {} }, index) => {
     const call = { name, arguments: typeof args === 'string' ? args : JSON.stringify(args) }
     send({ delta: { tool_calls: [{ index, id: `call_${serial}_${index}`, type: 'function', function: call }] } })
   })
-  send({ delta: {}, finish_reason: calls.length > 0 ? 'tool_calls' : 'stop' }, { prompt_tokens: promptTokens, completion_tokens: 10 })
+  send(
+    { delta: {}, finish_reason: calls.length > 0 ? 'tool_calls' : 'stop' },
+    { prompt_tokens: promptTokens, completion_tokens: 10 },
+  )
   response.end('data: [DONE]\n\n')
 }
 
@@ -61,7 +66,9 @@ export async function startModel(replies = []) {
       .then((body) => choose(incoming.headers, body))
       .catch((error) => ({ status: 400, error: String(error) }))
     if (!reply.status) return stream(response, reply, requests.length)
-    response.writeHead(reply.status, { 'content-type': 'application/json' }).end(JSON.stringify({ error: { message: reply.error } }))
+    response
+      .writeHead(reply.status, { 'content-type': 'application/json' })
+      .end(JSON.stringify({ error: { message: reply.error } }))
   })
   await once(server.listen(0, '127.0.0.1'), 'listening')
   return {

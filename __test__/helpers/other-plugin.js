@@ -4,7 +4,9 @@ import { pathToFileURL } from 'node:url'
 
 /** Writes a plugin whose `apply(ctx)` has the given body, and gives the patch that mounts it. */
 export function otherPlugin(place, body, inject = ['skills']) {
-  place.write({ 'other-plugin.mjs': `import fs from 'node:fs'\nexport const inject = ${JSON.stringify(inject)}\nexport function apply(ctx) {\n${body}\n}\n` })
+  place.write({
+    'other-plugin.mjs': `import fs from 'node:fs'\nexport const inject = ${JSON.stringify(inject)}\nexport function apply(ctx) {\n${body}\n}\n`,
+  })
   return [{ insert: [{ id: 'other', name: pathToFileURL(join(place.root, 'other-plugin.mjs')).href }] }]
 }
 

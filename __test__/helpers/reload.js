@@ -11,7 +11,8 @@ import { host } from '../../scripts/host.js'
 const require = createRequire(join(host.root, 'package.json'))
 const load = (name) => import(pathToFileURL(require.resolve(`@deepseek-ai/${name}`)))
 const ctx = new (await load('cordis')).Context()
-for (const name of ['dsh-system-prompt', 'dsh-tools', 'dsh-skill', 'dsh-commands']) await ctx.plugin((await load(name)).default, {})
+for (const name of ['dsh-system-prompt', 'dsh-tools', 'dsh-skill', 'dsh-commands'])
+  await ctx.plugin((await load(name)).default, {})
 await ctx.plugin(await load('dsh-skill-filesystem'), { watch: false })
 
 const observe = async () => ({
@@ -34,7 +35,12 @@ async function resources() {
   globalThis.gc()
   const entries = (folder) => (existsSync(folder) ? readdirSync(folder).length : 0)
   const { heapUsed, rss } = process.memoryUsage()
-  return { threads: entries('/proc/self/task'), descriptors: entries('/proc/self/fd'), heap_bytes: heapUsed, resident_bytes: rss }
+  return {
+    threads: entries('/proc/self/task'),
+    descriptors: entries('/proc/self/fd'),
+    heap_bytes: heapUsed,
+    resident_bytes: rss,
+  }
 }
 
 await reload(20)

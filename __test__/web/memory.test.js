@@ -5,17 +5,21 @@ import { git, testHome } from '../helpers/index.js'
 import { HOSTILE, showPage, textOf } from './page.js'
 
 const titles = (panel) => () => panel.getByRole('list', { name: 'Timeline' }).locator('button strong').allTextContents()
-const remember = (plugin, title, content) => plugin.call('memory.remember', { kind: 'note', title, content, global: true })
+const remember = (plugin, title, content) =>
+  plugin.call('memory.remember', { kind: 'note', title, content, global: true })
 
 test('records are listed, searched, forgotten and restored, and hostile ones stay text', async () => {
   const title = '<img src="/probe.png">'
-  const { panel, expectHarmless } = await showPage({}, {
-    view: 'Memory',
-    async prepare(place) {
-      await remember(place.plugin(), 'Migrations', 'Take a backup before altering a table.')
-      await remember(place.plugin(), title, HOSTILE)
+  const { panel, expectHarmless } = await showPage(
+    {},
+    {
+      view: 'Memory',
+      async prepare(place) {
+        await remember(place.plugin(), 'Migrations', 'Take a backup before altering a table.')
+        await remember(place.plugin(), title, HOSTILE)
+      },
     },
-  })
+  )
   await expect.poll(titles(panel)).toEqual([title, 'Migrations'])
   await panel.getByRole('button', { name: /^<img/ }).click()
   await expect.poll(textOf(panel)).toContain('<script>')
@@ -33,8 +37,15 @@ test('records are listed, searched, forgotten and restored, and hostile ones sta
 })
 
 test('a draft is read, promoted into the menu and demoted', async () => {
-  const draft = { title: 'Safe migrations', description: 'Alter tables without losing data.', content: 'Take a backup first.' }
-  const { web, panel } = await showPage({}, { view: 'Memory', prepare: (place) => place.plugin().call('memory.skill_draft', draft) })
+  const draft = {
+    title: 'Safe migrations',
+    description: 'Alter tables without losing data.',
+    content: 'Take a backup first.',
+  }
+  const { web, panel } = await showPage(
+    {},
+    { view: 'Memory', prepare: (place) => place.plugin().call('memory.skill_draft', draft) },
+  )
   const menu = async () => (await web.prompt(await web.session(), 'Hello'))[0].text
   await panel.getByRole('button', { name: /^safe-migrations/ }).click()
   await expect.poll(textOf(panel)).toContain('Take a backup first.')
@@ -61,7 +72,10 @@ test('memory connects to a remote, syncs, and settles a conflict', async () => {
   await expect.poll(titles(panel)).toEqual(['Editor'])
 
   const here = (await place.plugin().call('memory.show', { id })).path
-  for (const [home, file, editor] of [[elsewhere, path, 'vi'], [place, here, 'emacs']]) {
+  for (const [home, file, editor] of [
+    [elsewhere, path, 'vi'],
+    [place, here, 'emacs'],
+  ]) {
     writeFileSync(file, readFileSync(file, 'utf8').replace('Uses ed.', `Uses ${editor}.`))
     await git(home, join(home.state, 'memory'), 'commit', '-am', 'Edit by hand')
   }

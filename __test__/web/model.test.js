@@ -22,13 +22,16 @@ test('the button installs the search model, with progress', async () => {
     resumed.then(() => (clearInterval(trickle), response.end(bytes.subarray(sent))))
   })
   await once(hub.listen(0, '127.0.0.1'), 'listening')
-  const { panel } = await showPage({}, {
-    view: 'Settings',
-    prepare(place) {
-      place.defer(() => hub.close().closeAllConnections())
-      return { env: { HF_ENDPOINT: `http://127.0.0.1:${hub.address().port}` } }
+  const { panel } = await showPage(
+    {},
+    {
+      view: 'Settings',
+      prepare(place) {
+        place.defer(() => hub.close().closeAllConnections())
+        return { env: { HF_ENDPOINT: `http://127.0.0.1:${hub.address().port}` } }
+      },
     },
-  })
+  )
 
   const model = panel.getByRole('region', { name: 'Search by meaning' })
   await model.getByRole('button', { name: 'Install the model' }).click()

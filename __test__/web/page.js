@@ -26,7 +26,11 @@ export async function showPage(files, { view, prepare, ...options } = {}) {
 
   async function expectHarmless() {
     expect(await panel.locator('script, style, img, iframe, a').count()).toBe(0)
-    expect({ compromised: await page.evaluate(() => window.compromised), probes, foreign, errors }).toEqual({ probes: [], foreign: [], errors: [] })
+    expect({ compromised: await page.evaluate(() => window.compromised), probes, foreign, errors }).toEqual({
+      probes: [],
+      foreign: [],
+      errors: [],
+    })
   }
   return { ...browser, place, web, expectHarmless }
 }

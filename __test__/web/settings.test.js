@@ -8,7 +8,10 @@ const configFile = (place) => join(place.state, 'config.json')
 const saved = (place) => JSON.parse(readFileSync(configFile(place), 'utf8'))
 
 test('every key shows its origin; a bad value is refused at its field, and a good one is in force at once', async () => {
-  const { place, web, panel } = await showPage({}, { view: 'Settings', prepare: () => ({ env: { REPERTOIRE_MAX_BODY_LINES: '77' } }) })
+  const { place, web, panel } = await showPage(
+    {},
+    { view: 'Settings', prepare: () => ({ env: { REPERTOIRE_MAX_BODY_LINES: '77' } }) },
+  )
   const field = (key) => panel.getByRole('form', { name: key, exact: true })
   const { settings } = await place.plugin().call('config.show')
   await expect.poll(() => panel.locator('form label').allTextContents()).toEqual(settings.map(({ key }) => key))
@@ -57,7 +60,9 @@ test('the channel refuses another origin, and runs no script for anyone', async 
   const place = testHome()
   const web = await startWeb(place)
   const change = { params: { key: 'strict', value: true } }
-  expect((await web.post('/repertoire', 'config.set', change, { origin: 'https://elsewhere.invalid' })).status).toBe(403)
+  expect((await web.post('/repertoire', 'config.set', change, { origin: 'https://elsewhere.invalid' })).status).toBe(
+    403,
+  )
   expect(() => saved(place)).toThrow(/ENOENT/)
   expect((await web.post('/repertoire', 'config.set', change, { origin: web.url })).status).toBe(200)
   expect(saved(place).strict).toBe(true)
@@ -74,7 +79,9 @@ test('in Chinese and the dark theme, the arrow keys move through the four views'
     await page.getByRole('tabpanel', { name }).waitFor()
   }
   for (const { key } of (await place.plugin().call('config.show')).settings) {
-    expect(await panel.getByRole('form', { name: key, exact: true }).locator('p').first().innerText(), key).toMatch(/\p{Script=Han}/u)
+    expect(await panel.getByRole('form', { name: key, exact: true }).locator('p').first().innerText(), key).toMatch(
+      /\p{Script=Han}/u,
+    )
   }
   const [red] = (await panel.evaluate((element) => getComputedStyle(element).color)).match(/\d+/)
   expect(Number(red)).toBeGreaterThan(200)

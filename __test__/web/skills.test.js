@@ -5,7 +5,11 @@ import { skillText } from '../helpers/index.js'
 import { HOSTILE, showPage, textOf } from './page.js'
 
 const SKILLS = {
-  'home/.dsh/skills/pdf/SKILL.md': skillText('pdf', 'Fill in and merge PDF forms.', '# Forms\n\nSee [the guide](references/guide.md) and [nothing](missing.md).\n'),
+  'home/.dsh/skills/pdf/SKILL.md': skillText(
+    'pdf',
+    'Fill in and merge PDF forms.',
+    '# Forms\n\nSee [the guide](references/guide.md) and [nothing](missing.md).\n',
+  ),
   'home/.dsh/skills/pdf/references/guide.md': 'GUIDE TEXT',
   'home/.claude/skills/sheets/SKILL.md': skillText('sheets', 'Edit spreadsheets, and merge their cells.'),
 }
@@ -28,7 +32,9 @@ test('search ranks as for the model, the zone filters, and the list follows the 
 })
 
 test("the page shows the current workspace's skills", async () => {
-  const { place, web, page, panel } = await showPage({ 'workspace/.claude/skills/local/SKILL.md': skillText('local', 'Only in this project.') })
+  const { place, web, page, panel } = await showPage({
+    'workspace/.claude/skills/local/SKILL.md': skillText('local', 'Only in this project.'),
+  })
   await expect.poll(names(panel)).toContain('skill-smith')
   expect(await names(panel)()).not.toContain('local')
   await web.api('workspace.create', { path: place.workspace })
@@ -44,7 +50,9 @@ test('broken and shadowed skills come first, with cause and fix', async () => {
     'home/.dsh/skills/torn/SKILL.md': '---\nname: torn\n',
     'home/.claude/skills/pdf/SKILL.md': skillText('pdf', 'Another one.'),
   })
-  await expect.poll(textOf(panel)).toMatch(/torn\s*Broken[^]*never closed[^]*Fix: [^]*pdf\s*Shadowed[^]*Fix: [^]*claude:pdf[^]*change-log-scribe/)
+  await expect
+    .poll(textOf(panel))
+    .toMatch(/torn\s*Broken[^]*never closed[^]*Fix: [^]*pdf\s*Shadowed[^]*Fix: [^]*claude:pdf[^]*change-log-scribe/)
 })
 
 test("a skill shows its text, files, findings, uses and verdicts, and its switches change the model's menu", async () => {
@@ -54,7 +62,9 @@ test("a skill shows its text, files, findings, uses and verdicts, and its switch
   await panel.getByRole('button', { name: /^pdf/ }).press('Enter')
   await panel.getByRole('heading', { name: 'Forms' }).waitFor()
   await panel.getByRole('button', { name: 'references/guide.md' }).click()
-  await expect.poll(textOf(panel)).toMatch(/Uses: 1[^]*GUIDE TEXT[^]*missing\.md[^]*DSH\s+Loads[^]*Claude Code\s+Does not load/)
+  await expect
+    .poll(textOf(panel))
+    .toMatch(/Uses: 1[^]*GUIDE TEXT[^]*missing\.md[^]*DSH\s+Loads[^]*Claude Code\s+Does not load/)
 
   await panel.getByRole('switch', { name: 'HOT' }).press('Space')
   await panel.getByRole('switch', { name: 'HOT', checked: true }).waitFor()
@@ -84,8 +94,14 @@ test('hostile text in a skill stays text', async () => {
 })
 
 test('a large catalog is drawn a page at a time, and search reaches all of it', async () => {
-  const many = Array.from({ length: 500 }, (_, index) => [`home/.dsh/skills/task-${index}/SKILL.md`, skillText(`task-${index}`, `Routine number ${index}.`)])
-  const { panel } = await showPage({ ...Object.fromEntries(many), 'home/.dsh/skills/zebra/SKILL.md': skillText('zebra', 'Count stripes.') })
+  const many = Array.from({ length: 500 }, (_, index) => [
+    `home/.dsh/skills/task-${index}/SKILL.md`,
+    skillText(`task-${index}`, `Routine number ${index}.`),
+  ])
+  const { panel } = await showPage({
+    ...Object.fromEntries(many),
+    'home/.dsh/skills/zebra/SKILL.md': skillText('zebra', 'Count stripes.'),
+  })
   await expect.poll(names(panel)).toHaveLength(30)
   await panel.getByRole('button', { name: 'Show more' }).click()
   await expect.poll(names(panel)).toHaveLength(60)

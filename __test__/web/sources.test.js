@@ -10,7 +10,10 @@ const deploy = (step) => skillText('deploy', 'Ship the service to production.', 
 async function installed() {
   const shown = await showPage({}, { view: 'Sources' })
   const { place, panel } = shown
-  await commit(place, 'upstream', { 'deploy/SKILL.md': deploy('Run the old step.'), 'deploy/scripts/go.js': 'console.log("went")' })
+  await commit(place, 'upstream', {
+    'deploy/SKILL.md': deploy('Run the old step.'),
+    'deploy/scripts/go.js': 'console.log("went")',
+  })
   await panel.getByRole('textbox').fill(pathToFileURL(join(place.root, 'upstream')).href)
   await panel.getByRole('button', { name: 'Install' }).click()
   await expect.poll(textOf(panel)).toMatch(/deploy\s*Installed\s*Has scripts[^]*Skills: 1/)

@@ -15,7 +15,11 @@ export async function keepsSecrets({ ctx, plugin }, tool, args, execution) {
   const { cwd, readOnly, signal } = asModel(ctx, execution)
   if (readOnly) return false
   try {
-    const { question } = await plugin.call('memory.screen', { text: Object.values(Object(args)).flat().join('\n') }, { cwd, signal })
+    const { question } = await plugin.call(
+      'memory.screen',
+      { text: Object.values(Object(args)).flat().join('\n') },
+      { cwd, signal },
+    )
     const request = { agent: execution.agent, toolName: tool.name, callId: execution.callId, reason: question, signal }
     return Boolean(question) && (await ctx.get('approval')?.request(request)) === 'allowed-once'
   } catch {

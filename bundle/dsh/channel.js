@@ -8,9 +8,14 @@ const OFFERED = /^((catalog|config|hot|memory|model|source|trust)\.[\w.]+|skill\
 const FORWARDED = /** @type {const} */ (['catalog.changed', 'config.changed', 'progress'])
 const LONGEST_POLL_MS = 25_000
 
-/** The channel cannot push, so the page asks for the events after a serial number, and is answered when there are some. */
+/**
+ * The channel cannot push, so the page asks for the events after a serial number, and is answered when there are some.
+ */
 class EventLog {
-  /** Only the latest of each name matters. @type {Map<string, { serial: number, name: string, payload: unknown }>} */
+  /**
+   * Only the latest of each name matters.
+   * @type {Map<string, { serial: number, name: string, payload: unknown }>}
+   */
   #latest = new Map()
   #serial = 0
   #arrivals = new EventEmitter().setMaxListeners(0)
@@ -39,17 +44,22 @@ export function serveChannel({ ctx, plugin }) {
   // Not in the row's own `inject`: the headless profile has no connection.
   ctx.inject(['connection'], (scope) => {
     const log = new EventLog()
-    for (const name of FORWARDED) scope.effect(() => plugin.on(name, (payload) => log.add(name, name === 'progress' ? payload : {})))
+    for (const name of FORWARDED)
+      scope.effect(() => plugin.on(name, (payload) => log.add(name, name === 'progress' ? payload : {})))
     scope.effect(() => () => log.add('closed', {}))
 
     /** @type {(endpoint: string, payload: any, signal?: AbortSignal) => Promise<unknown>} */
     async function answer(endpoint, payload, signal) {
       if (endpoint === 'events') return log.after(payload?.after, signal)
-      if (!OFFERED.test(endpoint)) throw new RepertoireError({ code: 'forbidden', message: `the settings page cannot call \`${endpoint}\`` })
+      if (!OFFERED.test(endpoint))
+        throw new RepertoireError({ code: 'forbidden', message: `the settings page cannot call \`${endpoint}\`` })
       return plugin.call(/** @type {any} */ (endpoint), payload?.params, { cwd: payload?.cwd, signal })
     }
 
-    /** DSH's own envelope admits only DSH's error codes, so a failure travels as a value. @type {typeof answer} */
+    /**
+     * DSH's own envelope admits only DSH's error codes, so a failure travels as a value.
+     * @type {typeof answer}
+     */
     const handler = (endpoint, payload, signal) =>
       answer(endpoint, payload, signal).then(
         (result) => ({ ok: true, value: { result } }),

@@ -2,8 +2,18 @@
 import { messageOf } from '../errors.js'
 
 const COMMANDS = [
-  { name: 'repertoire', prefix: '', description: 'List, search, check, install and update skills', hint: 'list | search <words> | doctor | help' },
-  { name: 'evolve', prefix: 'evolve ', description: 'Remember lessons, and grow them into skills', hint: 'remember <kind> <title> :: <content> | search <words> | help' },
+  {
+    name: 'repertoire',
+    prefix: '',
+    description: 'List, search, check, install and update skills',
+    hint: 'list | search <words> | doctor | help',
+  },
+  {
+    name: 'evolve',
+    prefix: 'evolve ',
+    description: 'Remember lessons, and grow them into skills',
+    hint: 'remember <kind> <title> :: <content> | search <words> | help',
+  },
 ]
 
 /** @param {import('./row.js').Bridge} bridge */
@@ -29,7 +39,8 @@ export function registerCommands({ ctx, plugin, report }) {
           // A line can hold a token, or a secret that the core redacts. DSH would keep it in the conversation's log.
           recordInput: false,
           /** @param {import('./host.js').Execution & { rawInput: string }} invocation */
-          handler: ({ agent, rawInput, signal }) => run(prefix + (rawInput.trim() || 'help'), agent?.session.header.cwd, signal),
+          handler: ({ agent, rawInput, signal }) =>
+            run(prefix + (rawInput.trim() || 'help'), agent?.session.header.cwd, signal),
         })
       } catch (error) {
         report(error, `/${name} is left to another plugin`)

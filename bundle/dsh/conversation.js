@@ -38,10 +38,14 @@ function retireHostCatalogs(session) {
   const { events } = session
   for (const seq of [...session.surface.nodes]) {
     if (events[seq].type !== 'user/message' || events[seq].data.source.kind !== HOST_CATALOG) continue
-    session.append('user/message', userMessage('(An outdated list of skills was here.)', { kind: 'plugin', plugin: PLUGIN }), {
-      surfaceOp: { op: 'replace', start: seq, end: seq },
-      sourceEventSeqs: [seq],
-    })
+    session.append(
+      'user/message',
+      userMessage('(An outdated list of skills was here.)', { kind: 'plugin', plugin: PLUGIN }),
+      {
+        surfaceOp: { op: 'replace', start: seq, end: seq },
+        sourceEventSeqs: [seq],
+      },
+    )
   }
 }
 
@@ -74,9 +78,15 @@ export function followConversations({ ctx, plugin, report }, registry, tools) {
     const host_skills = await registry.hostSkills(agent)
     // deriveMessages() is what the model still sees, so whatever was compacted away counts as never shown.
     const visible = agent.session.deriveMessages()
-    const shown = visible.flatMap(({ source }) => (source.plugin === PLUGIN && source.shown !== undefined ? [source.shown] : []))
+    const shown = visible.flatMap(({ source }) =>
+      source.plugin === PLUGIN && source.shown !== undefined ? [source.shown] : [],
+    )
     try {
-      const params = /** @type {import('../../index.js').Params<'session.step'>} */ ({ shown, message: message || undefined, host_skills })
+      const params = /** @type {import('../../index.js').Params<'session.step'>} */ ({
+        shown,
+        message: message || undefined,
+        host_skills,
+      })
       const step = await plugin.call('session.step', params, asModel(ctx, { agent, signal }))
       if (visible.some(({ source }) => source.kind === HOST_CATALOG)) retireHostCatalogs(agent.session)
       return step
@@ -87,33 +97,41 @@ export function followConversations({ ctx, plugin, report }, registry, tools) {
   }
 
   // Prepended, so that it sees what other listeners add, and runs after a compaction inside `next`.
-  ctx.on('agent/pre-step', async ({ agent, step, signal }, next) => {
-    if (!equip(agent)) return next()
-    if (!(await registry.isServing(agent))) {
-      release(agent)
-      return next()
-    }
-    const decision = await next()
-    if (decision.kind !== 'enter') return decision
-    /** @type {Message[]} */
-    const messages = decision.messages.filter((/** @type {Message} */ { source }) => source.kind !== HOST_CATALOG)
-    // A turn with nothing to say makes no request, and a menu must not cause one.
-    const answer = step === 1 && messages.length === 0 ? undefined : await ask(agent, typedText(messages), signal)
-    const ours = (answer?.additions ?? []).map(toMessage)
-    const taken = new Set([...(answer?.refused ?? []), ...ours.map(({ source }) => source.name)])
-    const all = [...messages.filter(({ source }) => source.kind !== INVOCATION || !taken.has(source.name)), ...ours]
-    // Instructions that the user asked for go last, nearest to the answer.
-    const invoked = (/** @type {Message} */ { source }) => Number(source.kind === INVOCATION)
-    return { ...decision, messages: all.sort((first, second) => invoked(first) - invoked(second)) }
-  }, { prepend: true })
+  ctx.on(
+    'agent/pre-step',
+    async ({ agent, step, signal }, next) => {
+      if (!equip(agent)) return next()
+      if (!(await registry.isServing(agent))) {
+        release(agent)
+        return next()
+      }
+      const decision = await next()
+      if (decision.kind !== 'enter') return decision
+      /** @type {Message[]} */
+      const messages = decision.messages.filter((/** @type {Message} */ { source }) => source.kind !== HOST_CATALOG)
+      // A turn with nothing to say makes no request, and a menu must not cause one.
+      const answer = step === 1 && messages.length === 0 ? undefined : await ask(agent, typedText(messages), signal)
+      const ours = (answer?.additions ?? []).map(toMessage)
+      const taken = new Set([...(answer?.refused ?? []), ...ours.map(({ source }) => source.name)])
+      const all = [...messages.filter(({ source }) => source.kind !== INVOCATION || !taken.has(source.name)), ...ours]
+      // Instructions that the user asked for go last, nearest to the answer.
+      const invoked = (/** @type {Message} */ { source }) => Number(source.kind === INVOCATION)
+      return { ...decision, messages: all.sort((first, second) => invoked(first) - invoked(second)) }
+    },
+    { prepend: true },
+  )
 
   // When the API refuses a request as too long, DSH compacts and retries it without a pre-step.
-  ctx.on('agent/request-error', async ({ agent, signal }, next) => {
-    const action = await next()
-    if (action?.kind !== 'retry' || !running.get(agent)?.hasSkills) return action
-    for (const addition of (await ask(agent, '', signal))?.additions ?? []) {
-      agent.session.append('user/message', toMessage(addition), { surfaceOp: 'append' })
-    }
-    return action
-  }, { prepend: true })
+  ctx.on(
+    'agent/request-error',
+    async ({ agent, signal }, next) => {
+      const action = await next()
+      if (action?.kind !== 'retry' || !running.get(agent)?.hasSkills) return action
+      for (const addition of (await ask(agent, '', signal))?.additions ?? []) {
+        agent.session.append('user/message', toMessage(addition), { surfaceOp: 'append' })
+      }
+      return action
+    },
+    { prepend: true },
+  )
 }

@@ -65,15 +65,20 @@ export function apply(ctx, config) {
 }
 
 /**
- * While the addon compiles, DSH boots and only turns wait. Their tools were listed before the wait, so they are listed again.
+ * While the addon compiles, DSH boots and only turns wait. Their tools were listed before the wait, so they are listed
+ * again.
  * @param {Bridge['ctx']} ctx
  * @param {Promise<void>} settled
  */
 function holdTurns(ctx, settled) {
-  const release = ctx.on('system-prompt/assemble', async (_assembly, context, next) => {
-    if (context.agent?.status !== 'running') return next()
-    await abortable(released, context.signal)
-    return ctx.get('systemPrompt').assemble(context)
-  }, { prepend: true })
+  const release = ctx.on(
+    'system-prompt/assemble',
+    async (_assembly, context, next) => {
+      if (context.agent?.status !== 'running') return next()
+      await abortable(released, context.signal)
+      return ctx.get('systemPrompt').assemble(context)
+    },
+    { prepend: true },
+  )
   const released = settled.then(() => release())
 }

@@ -61,7 +61,13 @@ export async function forgeSkill({ ctx, plugin }, args, execution) {
   let failure
   try {
     for (const { path, content } of plan.files) {
-      await files.writeText(await files.resolve(path), content, { kind: 'createIfAbsent' }, execution.signal, policyOf(ctx, execution))
+      await files.writeText(
+        await files.resolve(path),
+        content,
+        { kind: 'createIfAbsent' },
+        execution.signal,
+        policyOf(ctx, execution),
+      )
     }
   } catch (error) {
     failure = messageOf(error)

@@ -71,7 +71,10 @@ export function registerTools(bridge, registry) {
         const unknown = error instanceof RepertoireError && error.code === 'not_found'
         if (!unknown || !(await registry.hostOffers(args.name, execution))) throw error
         const value = await hosts.execute({ name: args.name }, execution)
-        return hosts.output.render(args, value).map(({ text }) => text).join('\n')
+        return hosts.output
+          .render(args, value)
+          .map(({ text }) => text)
+          .join('\n')
       }
     },
   })
@@ -86,7 +89,8 @@ export function registerTools(bridge, registry) {
     equip(agent) {
       register()
       const hosts = ctx.tools.get(SKILL, agent)
-      if (hosts && skillTool) return { hasSkills: true, release: agent.ctx.tools.register(fallingThrough(skillTool, hosts)) }
+      if (hosts && skillTool)
+        return { hasSkills: true, release: agent.ctx.tools.register(fallingThrough(skillTool, hosts)) }
       const hidden = agent.session.header.origin === 'subagent' ? [] : [...registered.keys()]
       return { hasSkills: false, release: hidden.length > 0 ? agent.ctx.tools.restrict({ deny: hidden }) : () => {} }
     },

@@ -8,17 +8,23 @@ export function Drafts({ clusters }) {
   const action = useAction()
   const { data, error } = useQuery('memory.skill_list', {})
   // In one order whatever their stage, so that a card stays where it is when it is promoted.
-  const skills = data ? [...data.drafts, ...data.enabled].sort((first, second) => first.name.localeCompare(second.name)) : []
+  const skills = data
+    ? [...data.drafts, ...data.enabled].sort((first, second) => first.name.localeCompare(second.name))
+    : []
   if (skills.length === 0 && clusters.length === 0) return <Failure>{error}</Failure>
   return (
     <Group title={t('drafts')}>
       <ul className="rp-list">
-        {skills.map((skill) => <DraftCard key={skill.path} skill={skill} />)}
+        {skills.map((skill) => (
+          <DraftCard key={skill.path} skill={skill} />
+        ))}
       </ul>
       {clusters.map(({ title, count, ids }) => (
         <div key={ids[0]} className="rp-row">
           <span className="rp-muted rp-grow">{t('drafts.cluster', { title, count })}</span>
-          <Action disabled={action.busy} onClick={() => action.run('memory.skill_draft', { ids })}>{t('drafts.draft')}</Action>
+          <Action disabled={action.busy} onClick={() => action.run('memory.skill_draft', { ids })}>
+            {t('drafts.draft')}
+          </Action>
         </div>
       ))}
       <Failure>{action.error}</Failure>
@@ -36,7 +42,15 @@ function DraftCard({ skill: { name, stage, description, content, findings } }) {
       title={name}
       badges={<Badge tone={stage === 'draft' ? undefined : 'info'}>{t(`stage.${stage}`)}</Badge>}
       summary={description}
-      aside={<Action aria-label={`${t(verb)} ${name}`} disabled={action.busy} onClick={() => action.run(`memory.skill_${verb}`, { name })}>{t(verb)}</Action>}
+      aside={
+        <Action
+          aria-label={`${t(verb)} ${name}`}
+          disabled={action.busy}
+          onClick={() => action.run(`memory.skill_${verb}`, { name })}
+        >
+          {t(verb)}
+        </Action>
+      }
       footer={<Failure>{action.error}</Failure>}
     >
       {/* Unrendered, so that the user approves every character that the model will get. */}

@@ -36,18 +36,42 @@ function Records() {
   return (
     <Group title={t('memory.timeline')}>
       <div className="rp-row">
-        <SearchBox label={t('memory.search')} value={query} onChange={(text) => (setQuery(text), setState('active'), setLimit(PAGE))} />
-        <select aria-label={t('memory.state')} value={state} onChange={({ target }) => (setState(STATES[target.selectedIndex]), setQuery(''), setLimit(PAGE))}>
-          {STATES.map((name) => <option key={name} value={name}>{t(`state.${name}`)}</option>)}
+        <SearchBox
+          label={t('memory.search')}
+          value={query}
+          onChange={(text) => (setQuery(text), setState('active'), setLimit(PAGE))}
+        />
+        <select
+          aria-label={t('memory.state')}
+          value={state}
+          onChange={({ target }) => (setState(STATES[target.selectedIndex]), setQuery(''), setLimit(PAGE))}
+        >
+          {STATES.map((name) => (
+            <option key={name} value={name}>
+              {t(`state.${name}`)}
+            </option>
+          ))}
         </select>
       </div>
       <Failure>{timeline.error ?? found.error}</Failure>
-      {timeline.data?.broken.map(({ path, reason }) => <Failure key={path}>{`${path}: ${reason}`}</Failure>)}
-      {items?.length === 0 && <Empty>{said(t(isSearching || state !== 'active' ? 'memory.unmatched' : 'memory.none'))}</Empty>}
+      {timeline.data?.broken.map(({ path, reason }) => (
+        <Failure key={path}>{`${path}: ${reason}`}</Failure>
+      ))}
+      {items?.length === 0 && (
+        <Empty>{said(t(isSearching || state !== 'active' ? 'memory.unmatched' : 'memory.none'))}</Empty>
+      )}
       <ul className="rp-list" aria-label={t('memory.timeline')}>
-        {items?.map((record) => <RecordCard key={record.path} record={record} />)}
+        {items?.map((record) => (
+          <RecordCard key={record.path} record={record} />
+        ))}
       </ul>
-      {items && <More shown={items.length} count={ranked?.length ?? timeline.data?.count ?? 0} onMore={() => setLimit(limit + PAGE)} />}
+      {items && (
+        <More
+          shown={items.length}
+          count={ranked?.length ?? timeline.data?.count ?? 0}
+          onMore={() => setLimit(limit + PAGE)}
+        />
+      )}
     </Group>
   )
 }
@@ -67,24 +91,41 @@ function RecordCard({ record }) {
           {!project && <Badge tone="info">{t('memory.global')}</Badge>}
         </>
       }
-      summary={[created_at && new Date(created_at).toLocaleString(t('locale'), { dateStyle: 'medium', timeStyle: 'short' }), project, ...record.tags.map((tag) => `#${tag}`)]
+      summary={[
+        created_at && new Date(created_at).toLocaleString(t('locale'), { dateStyle: 'medium', timeStyle: 'short' }),
+        project,
+        ...record.tags.map((tag) => `#${tag}`),
+      ]
         .filter(Boolean)
         .join(' · ')}
-      aside={<Action aria-label={`${t(verb)} ${title}`} disabled={action.busy} onClick={() => action.run(`memory.${verb}`, { id })}>{t(verb)}</Action>}
+      aside={
+        <Action
+          aria-label={`${t(verb)} ${title}`}
+          disabled={action.busy}
+          onClick={() => action.run(`memory.${verb}`, { id })}
+        >
+          {t(verb)}
+        </Action>
+      }
       footer={<Failure>{action.error}</Failure>}
     >
       <Content record={record} />
       {project && status === 'active' && (
         <div className="rp-row">
           <span className="rp-muted rp-grow">{t('memory.local')}</span>
-          <Action disabled={action.busy} onClick={() => action.run('memory.scope', { id, global: true })}>{t('memory.makeGlobal')}</Action>
+          <Action disabled={action.busy} onClick={() => action.run('memory.scope', { id, global: true })}>
+            {t('memory.makeGlobal')}
+          </Action>
         </div>
       )}
     </Card>
   )
 }
 
-/** A search cuts content to its budget. @param {{ record: MemoryRecord }} props */
+/**
+ * A search cuts content to its budget.
+ * @param {{ record: MemoryRecord }} props
+ */
 function Content({ record }) {
   const whole = useQuery('memory.show', record.truncated ? { id: record.id } : undefined)
   return <Verbatim label={record.title}>{(whole.data ?? record).content}</Verbatim>

@@ -8,7 +8,9 @@ export function MemoryRemote({ status }) {
   const { t } = useCore()
   const action = useAction()
   const [changing, setChanging] = useState(false)
-  const [synced, setSynced] = useState(/** @type {import('../../index.js').Result<'memory.sync'> | undefined} */ (undefined))
+  const [synced, setSynced] = useState(
+    /** @type {import('../../index.js').Result<'memory.sync'> | undefined} */ (undefined),
+  )
   const conflicts = useQuery('memory.conflicts', status?.conflicts.length ? {} : undefined).data?.conflicts ?? []
 
   /** @param {string} url */
@@ -26,8 +28,16 @@ export function MemoryRemote({ status }) {
           <span className="rp-grow">{status?.remote ? <code>{status.remote}</code> : t('remote.none')}</span>
           {status?.remote && (
             <>
-              <Action variant="ghost" aria-expanded={changing} onClick={() => setChanging(!changing)}>{t('remote.change')}</Action>
-              <Action variant="primary" disabled={action.busy} onClick={async () => setSynced(await action.run('memory.sync', {}))}>{t('remote.sync')}</Action>
+              <Action variant="ghost" aria-expanded={changing} onClick={() => setChanging(!changing)}>
+                {t('remote.change')}
+              </Action>
+              <Action
+                variant="primary"
+                disabled={action.busy}
+                onClick={async () => setSynced(await action.run('memory.sync', {}))}
+              >
+                {t('remote.sync')}
+              </Action>
             </>
           )}
         </div>
@@ -37,13 +47,17 @@ export function MemoryRemote({ status }) {
             {synced && ` · ${t('remote.synced', { ...synced })}`}
           </p>
         )}
-        {(!status?.remote || changing) && <AddressForm label={t('remote.address')} verb={t('remote.connect')} busy={action.busy} onSubmit={connect} />}
+        {(!status?.remote || changing) && (
+          <AddressForm label={t('remote.address')} verb={t('remote.connect')} busy={action.busy} onSubmit={connect} />
+        )}
         <Outcome action={action} />
       </section>
       {conflicts.length > 0 && (
         <Group title={t('conflicts')}>
           <ul className="rp-list">
-            {conflicts.map((conflict) => <Conflict key={conflict.path} conflict={conflict} onSettled={action.clear} />)}
+            {conflicts.map((conflict) => (
+              <Conflict key={conflict.path} conflict={conflict} onSettled={action.clear} />
+            ))}
           </ul>
         </Group>
       )}
@@ -51,25 +65,40 @@ export function MemoryRemote({ status }) {
   )
 }
 
-/** @param {{ conflict: import('../../index.js').Result<'memory.conflicts'>['conflicts'][number], onSettled(): void }} props */
+/**
+ * @param {{ conflict: import('../../index.js').Result<'memory.conflicts'>['conflicts'][number], onSettled(): void }}
+ *   props
+ */
 function Conflict({ conflict, onSettled }) {
   const { t } = useCore()
   const action = useAction()
   return (
     <li className="rp-note rp-stack">
-      <span><Badge tone="error">{t('status.conflict')}</Badge> <code>{conflict.path}</code></span>
-      {/** @type {const} */ (['ours', 'theirs']).map((side) => (
-        <div key={side}>
-          <p className="rp-muted">{t(`side.${side}`)}</p>
-          <Verbatim label={t(`side.${side}`)}>{conflict[side] ?? t('side.removed')}</Verbatim>
-        </div>
-      ))}
+      <span>
+        <Badge tone="error">{t('status.conflict')}</Badge> <code>{conflict.path}</code>
+      </span>
+      {
+        /** @type {const} */ (['ours', 'theirs']).map((side) => (
+          <div key={side}>
+            <p className="rp-muted">{t(`side.${side}`)}</p>
+            <Verbatim label={t(`side.${side}`)}>{conflict[side] ?? t('side.removed')}</Verbatim>
+          </div>
+        ))
+      }
       <div className="rp-line">
-        {/** @type {const} */ (['ours', 'theirs', 'both']).map((strategy) => (
-          <Action key={strategy} disabled={action.busy} onClick={async () => (await action.run('memory.resolve', { path: conflict.path, strategy })) && onSettled()}>
-            {t(`take.${strategy}`)}
-          </Action>
-        ))}
+        {
+          /** @type {const} */ (['ours', 'theirs', 'both']).map((strategy) => (
+            <Action
+              key={strategy}
+              disabled={action.busy}
+              onClick={async () =>
+                (await action.run('memory.resolve', { path: conflict.path, strategy })) && onSettled()
+              }
+            >
+              {t(`take.${strategy}`)}
+            </Action>
+          ))
+        }
       </div>
       <Failure>{action.error}</Failure>
     </li>

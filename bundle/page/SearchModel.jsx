@@ -11,13 +11,25 @@ export function SearchModel() {
     <section className="rp-panel" aria-label={t('model')}>
       <div className="rp-row">
         <h3 className="rp-grow">{t('model')}</h3>
-        {model?.installed && <Action disabled={action.busy} onClick={() => action.run('model.remove', {})}>{t('remove')}</Action>}
+        {model?.installed && (
+          <Action disabled={action.busy} onClick={() => action.run('model.remove', {})}>
+            {t('remove')}
+          </Action>
+        )}
         {model && !isWhole && (
-          <Action variant="primary" disabled={action.busy} onClick={() => action.run('model.install', {})}>{t(model.installed ? 'model.finish' : 'model.install')}</Action>
+          <Action variant="primary" disabled={action.busy} onClick={() => action.run('model.install', {})}>
+            {t(model.installed ? 'model.finish' : 'model.install')}
+          </Action>
         )}
       </div>
       <p className="rp-muted">
-        {model?.installed ? t('model.state', { name: model.name ?? '?', embedded: model.embedded.toLocaleString(), skills: model.skills.toLocaleString() }) : t('model.about')}
+        {model?.installed
+          ? t('model.state', {
+              name: model.name ?? '?',
+              embedded: model.embedded.toLocaleString(),
+              skills: model.skills.toLocaleString(),
+            })
+          : t('model.about')}
       </p>
       <Failure>{error ?? model?.problem}</Failure>
       <Outcome action={action} />

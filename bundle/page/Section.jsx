@@ -13,7 +13,10 @@ const VIEWS = /** @type {const} */ ([
   ['settings', Settings],
 ])
 
-/** @param {{ rpc: import('./core.js').Rpc, t: import('./core.js').Translate, useSessions: (select: (state: any) => any) => any }} props */
+/**
+ * @param {{ rpc: import('./core.js').Rpc, t: import('./core.js').Translate, useSessions: (select: (state: any) => any)
+ *   => any }} props
+ */
 export function Section({ rpc, t, useSessions }) {
   const cwd = useSessions(({ byId, current }) => byId[current]?.cwd)
   const core = useConnection(rpc, cwd, t)

@@ -17,14 +17,19 @@ export function Settings() {
       {data && (
         <Group title={t('settings.keys')}>
           <p className="rp-muted">{t('settings.file', { file: data.file })}</p>
-          {data.settings.map((setting) => <Field key={setting.key} setting={setting} />)}
+          {data.settings.map((setting) => (
+            <Field key={setting.key} setting={setting} />
+          ))}
         </Group>
       )}
     </>
   )
 }
 
-/** The core reads text as the setting's type. @param {unknown} value */
+/**
+ * The core reads text as the setting's type.
+ * @param {unknown} value
+ */
 const asText = (value) => (typeof value === 'string' ? value : value === null ? '' : JSON.stringify(value))
 
 /** @param {{ setting: Setting }} props */
@@ -42,16 +47,28 @@ function Field({ setting: { key, value, origin, description, schema, secret } })
   }
 
   return (
-    <form className="rp-field" aria-label={key} onSubmit={(event) => (event.preventDefault(), draft === undefined || save(draft || undefined))}>
+    <form
+      className="rp-field"
+      aria-label={key}
+      onSubmit={(event) => (event.preventDefault(), draft === undefined || save(draft || undefined))}
+    >
       <div className="rp-row">
         <label htmlFor={id}>{key}</label>
         <Badge tone={origin === 'default' ? undefined : 'info'}>{t(`origin.${origin}`)}</Badge>
         <span className="rp-grow" />
-        {origin === 'file' && <Action variant="ghost" onClick={() => save(undefined)}>{t(secret ? 'remove' : 'reset')}</Action>}
-        {typeof value === 'boolean' && <Switch id={id} label={key} checked={value} busy={action.busy} onChange={save} />}
+        {origin === 'file' && (
+          <Action variant="ghost" onClick={() => save(undefined)}>
+            {t(secret ? 'remove' : 'reset')}
+          </Action>
+        )}
+        {typeof value === 'boolean' && (
+          <Switch id={id} label={key} checked={value} busy={action.busy} onChange={save} />
+        )}
         {choices && (
           <select id={id} value={asText(value)} onChange={(event) => save(event.target.value)}>
-            {choices.map((choice) => <option key={choice}>{choice}</option>)}
+            {choices.map((choice) => (
+              <option key={choice}>{choice}</option>
+            ))}
           </select>
         )}
       </div>
@@ -70,11 +87,17 @@ function Field({ setting: { key, value, origin, description, schema, secret } })
             aria-describedby={`${id}-failure`}
             onChange={(event) => (setDraft(event.target.value), action.clear())}
           />
-          {draft !== undefined && <Action type="submit" variant="primary">{t('save')}</Action>}
+          {draft !== undefined && (
+            <Action type="submit" variant="primary">
+              {t('save')}
+            </Action>
+          )}
         </div>
       )}
       {(origin === 'option' || origin === 'environment') && <p className="rp-muted">{t('settings.overridden')}</p>}
-      <div id={`${id}-failure`}><Failure>{action.error}</Failure></div>
+      <div id={`${id}-failure`}>
+        <Failure>{action.error}</Failure>
+      </div>
     </form>
   )
 }

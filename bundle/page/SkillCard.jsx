@@ -30,7 +30,14 @@ export function SkillCard({ skill }) {
         </>
       }
       summary={skill.description}
-      aside={<Switch label={t('skill.enable', { name: skill.name })} checked={enabled} busy={action.busy} onChange={enable} />}
+      aside={
+        <Switch
+          label={t('skill.enable', { name: skill.name })}
+          checked={enabled}
+          busy={action.busy}
+          onChange={enable}
+        />
+      }
       footer={<Failure>{action.error}</Failure>}
     >
       <Details id={skill.id} />
@@ -46,20 +53,42 @@ function Details({ id }) {
   if (!skill) return <Failure>{error}</Failure>
   return (
     <>
-      <p className="rp-muted"><code>{skill.path}</code> · {t('skill.uses', { count: skill.uses.toLocaleString() })}</p>
+      <p className="rp-muted">
+        <code>{skill.path}</code> · {t('skill.uses', { count: skill.uses.toLocaleString() })}
+      </p>
       <label className="rp-row">
-        <span className="rp-grow"><strong>HOT</strong> <span className="rp-muted">{t('skill.hot')}</span></span>
-        <Switch label="HOT" checked={skill.hot} busy={action.busy} onChange={(on) => action.run(on ? 'hot.add' : 'hot.remove', { name: id })} />
+        <span className="rp-grow">
+          <strong>HOT</strong> <span className="rp-muted">{t('skill.hot')}</span>
+        </span>
+        <Switch
+          label="HOT"
+          checked={skill.hot}
+          busy={action.busy}
+          onChange={(on) => action.run(on ? 'hot.add' : 'hot.remove', { name: id })}
+        />
       </label>
       {typeof skill.trusted === 'boolean' && (
         <label className="rp-row">
-          <span className="rp-grow"><strong>{t('skill.trust')}</strong> <span className="rp-muted">{t('skill.trust.about')}</span></span>
-          <Switch label={t('skill.trust')} checked={skill.trusted} busy={action.busy} onChange={(on) => action.run(on ? 'trust.add' : 'trust.remove', { name: id })} />
+          <span className="rp-grow">
+            <strong>{t('skill.trust')}</strong> <span className="rp-muted">{t('skill.trust.about')}</span>
+          </span>
+          <Switch
+            label={t('skill.trust')}
+            checked={skill.trusted}
+            busy={action.busy}
+            onChange={(on) => action.run(on ? 'trust.add' : 'trust.remove', { name: id })}
+          />
         </label>
       )}
       <Failure>{action.error}</Failure>
       {/* The core renders it: raw HTML is escaped, images are dropped, and only web links stay links. */}
-      <div className="rp-prose" role="region" aria-label={t('skill.text')} tabIndex={0} dangerouslySetInnerHTML={{ __html: skill.html }} />
+      <div
+        className="rp-prose"
+        role="region"
+        aria-label={t('skill.text')}
+        tabIndex={0}
+        dangerouslySetInnerHTML={{ __html: skill.html }}
+      />
       {skill.files.length > 0 && <Files id={id} files={skill.files} />}
       <Findings findings={skill.findings} />
       <Verdicts hosts={skill.hosts} />
@@ -75,7 +104,16 @@ function Files({ id, files }) {
   return (
     <Group title={t('skill.files')}>
       <div className="rp-line rp-files">
-        {files.map((file) => <Pill key={file} active={file === path} aria-pressed={file === path} onClick={() => setPath(file === path ? '' : file)}>{file}</Pill>)}
+        {files.map((file) => (
+          <Pill
+            key={file}
+            active={file === path}
+            aria-pressed={file === path}
+            onClick={() => setPath(file === path ? '' : file)}
+          >
+            {file}
+          </Pill>
+        ))}
       </div>
       <Failure>{error}</Failure>
       {data && <Verbatim label={data.path}>{data.content}</Verbatim>}
@@ -91,7 +129,10 @@ function Verdicts({ hosts }) {
       <dl className="rp-verdicts">
         {hosts.map(({ host, verdict, cause, fix, elsewhere }) => (
           <div key={host}>
-            <dt className="rp-row"><StateDot state={elsewhere ? 'warning' : DOTS[verdict]} />{host === 'dsh' ? t('skill.plainDsh') : HOSTS[host]}</dt>
+            <dt className="rp-row">
+              <StateDot state={elsewhere ? 'warning' : DOTS[verdict]} />
+              {host === 'dsh' ? t('skill.plainDsh') : HOSTS[host]}
+            </dt>
             <dd>
               {t(`verdict.${verdict}`)}
               {cause && <span className="rp-muted"> · {said(cause)}</span>}

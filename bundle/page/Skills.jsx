@@ -14,13 +14,20 @@ export function Skills() {
   const isSearching = query.trim() !== ''
   const listing = useQuery('catalog.ls', { zone: zone || undefined, limit })
   // One more than is shown, to know whether there are more.
-  const found = useQuery('catalog.search', isSearching ? { query, zone: zone || undefined, limit: limit + 1 } : undefined)
+  const found = useQuery(
+    'catalog.search',
+    isSearching ? { query, zone: zone || undefined, limit: limit + 1 } : undefined,
+  )
   const ranked = isSearching ? found.data?.items : undefined
   const items = ranked?.slice(0, limit) ?? listing.data?.items
 
-  /** A name can belong to several zones, as each Claude Code plugin has its own. @type {Map<string, number>} */
+  /**
+   * A name can belong to several zones, as each Claude Code plugin has its own.
+   * @type {Map<string, number>}
+   */
   const zones = new Map()
-  for (const { name, count } of listing.data?.zones ?? []) if (count > 0 || name === zone) zones.set(name, (zones.get(name) ?? 0) + count)
+  for (const { name, count } of listing.data?.zones ?? [])
+    if (count > 0 || name === zone) zones.set(name, (zones.get(name) ?? 0) + count)
 
   return (
     <>
@@ -29,17 +36,33 @@ export function Skills() {
         <SearchBox label={t('skills.search')} value={query} onChange={(text) => (setQuery(text), setLimit(PAGE))} />
         <select aria-label={t('zone')} value={zone} onChange={(event) => (setZone(event.target.value), setLimit(PAGE))}>
           <option value="">{t('zone.all')}</option>
-          {[...zones].map(([name, count]) => <option key={name} value={name}>{name} ({count.toLocaleString()})</option>)}
+          {[...zones].map(([name, count]) => (
+            <option key={name} value={name}>
+              {name} ({count.toLocaleString()})
+            </option>
+          ))}
         </select>
       </div>
       <Failure>{listing.error ?? found.error}</Failure>
       {listing.data && !isSearching && <Problems listing={listing.data} zone={zone} />}
-      {isSearching && !ranked && !found.error && <p className="rp-muted" role="status">{t('skills.searching')}</p>}
+      {isSearching && !ranked && !found.error && (
+        <p className="rp-muted" role="status">
+          {t('skills.searching')}
+        </p>
+      )}
       {items?.length === 0 && <Empty>{t(isSearching ? 'skills.unmatched' : 'skills.none')}</Empty>}
       <ul className="rp-list" aria-label={t('skills')}>
-        {items?.map((skill) => <SkillCard key={skill.id} skill={skill} />)}
+        {items?.map((skill) => (
+          <SkillCard key={skill.id} skill={skill} />
+        ))}
       </ul>
-      {items && <More shown={items.length} count={ranked?.length ?? listing.data?.count ?? 0} onMore={() => setLimit(limit + PAGE)} />}
+      {items && (
+        <More
+          shown={items.length}
+          count={ranked?.length ?? listing.data?.count ?? 0}
+          onMore={() => setLimit(limit + PAGE)}
+        />
+      )}
     </>
   )
 }
@@ -53,8 +76,12 @@ function MenuCost() {
   return (
     <div className="rp-panel">
       <div className="rp-row">
-        <span className="rp-grow">{menu ? t(menu.chars < menu.full_chars ? 'menu.cost' : 'menu.whole', figures) : '…'}</span>
-        <Action aria-expanded={open} onClick={() => setOpen(!open)}>{t(open ? 'menu.hide' : 'menu.show')}</Action>
+        <span className="rp-grow">
+          {menu ? t(menu.chars < menu.full_chars ? 'menu.cost' : 'menu.whole', figures) : '…'}
+        </span>
+        <Action aria-expanded={open} onClick={() => setOpen(!open)}>
+          {t(open ? 'menu.hide' : 'menu.show')}
+        </Action>
       </div>
       <div className="rp-meter" role="meter" aria-label={t('menu.share')} aria-valuenow={Math.round(share * 100)}>
         <div style={{ width: `${share * 100}%` }} />
@@ -82,9 +109,14 @@ function Problems({ listing: { broken, shadows }, zone }) {
                 <strong>{problem.name}</strong>
                 <Badge tone={isBroken ? 'error' : 'warning'}>{t(isBroken ? 'broken' : 'shadowed')}</Badge>
               </span>
-              <code className="rp-muted">{problem.path}{isBroken && problem.line ? `:${problem.line}` : ''}</code>
+              <code className="rp-muted">
+                {problem.path}
+                {isBroken && problem.line ? `:${problem.line}` : ''}
+              </code>
               <span>{isBroken ? said(problem.reason) : t('shadowed.cause', { path: problem.shadowed_by_path })}</span>
-              <span className="rp-muted">{said(t('fix', { fix: isBroken ? problem.fix : t('shadowed.fix', { id: problem.id }) }))}</span>
+              <span className="rp-muted">
+                {said(t('fix', { fix: isBroken ? problem.fix : t('shadowed.fix', { id: problem.id }) }))}
+              </span>
             </li>
           )
         })}

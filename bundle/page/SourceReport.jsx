@@ -8,7 +8,10 @@ import { Badge, Diff, Failure, Findings, More, PAGE, said } from './parts.jsx'
 /** @type {Partial<Record<Report['items'][number]['status'], 'warning' | 'error'>>} */
 const TONES = { missing: 'warning', absent: 'warning', conflict: 'error', failed: 'error' }
 
-/** `children` are the buttons that act on it. @param {{ report: Report, children: import('react').ReactNode }} props */
+/**
+ * `children` are the buttons that act on it.
+ * @param {{ report: Report, children: import('react').ReactNode }} props
+ */
 export function SourceReport({ report, children }) {
   const { t } = useCore()
   const [limit, setLimit] = useState(PAGE)
@@ -17,12 +20,22 @@ export function SourceReport({ report, children }) {
   return (
     <section className="rp-stack" aria-label={title}>
       <div className="rp-line">
-        <h3 className="rp-grow" role="status">{items.length === 0 && report.ok ? t('report.current') : title}</h3>
+        <h3 className="rp-grow" role="status">
+          {items.length === 0 && report.ok ? t('report.current') : title}
+        </h3>
         {children}
       </div>
-      {report.sources.map(({ source, error }) => <Failure key={source}>{error?.message}</Failure>)}
-      {report.notes.map((note) => <p key={note} className="rp-muted">{said(note)}</p>)}
-      {items.slice(0, limit).map((item) => <Item key={item.id} item={item} />)}
+      {report.sources.map(({ source, error }) => (
+        <Failure key={source}>{error?.message}</Failure>
+      ))}
+      {report.notes.map((note) => (
+        <p key={note} className="rp-muted">
+          {said(note)}
+        </p>
+      ))}
+      {items.slice(0, limit).map((item) => (
+        <Item key={item.id} item={item} />
+      ))}
       <More shown={limit} count={items.length} onMore={() => setLimit(limit + PAGE)} />
     </section>
   )
@@ -36,10 +49,16 @@ function Item({ item }) {
       <span className="rp-line">
         <strong>{item.name}</strong>
         <Badge tone={TONES[item.status] ?? 'info'}>{t(`status.${item.status}`)}</Badge>
-        {item.scripts.length > 0 && !item.trusted && <Badge tone="warning">{t(item.trust_lapsed ? 'report.lapsed' : 'report.scripts')}</Badge>}
+        {item.scripts.length > 0 && !item.trusted && (
+          <Badge tone="warning">{t(item.trust_lapsed ? 'report.lapsed' : 'report.scripts')}</Badge>
+        )}
       </span>
       <Failure>{item.error?.message}</Failure>
-      {item.kept.map((path) => <p key={path} className="rp-muted">{t('report.kept')} <code>{path}</code></p>)}
+      {item.kept.map((path) => (
+        <p key={path} className="rp-muted">
+          {t('report.kept')} <code>{path}</code>
+        </p>
+      ))}
       {item.diff && <Diff label={t('report.theirs')} text={item.diff} />}
       {item.local_diff && <Diff label={t('report.ours')} text={item.local_diff} />}
       <Findings findings={item.findings} />

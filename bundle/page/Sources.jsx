@@ -31,11 +31,19 @@ export function Sources() {
         <p className="rp-muted">{t('install.about')}</p>
         <Outcome action={action} />
       </section>
-      {report && <SourceReport report={report}><Action variant="ghost" onClick={() => setReport(undefined)}>{t('dismiss')}</Action></SourceReport>}
+      {report && (
+        <SourceReport report={report}>
+          <Action variant="ghost" onClick={() => setReport(undefined)}>
+            {t('dismiss')}
+          </Action>
+        </SourceReport>
+      )}
       <Failure>{error}</Failure>
       {data?.items.length === 0 && <Empty>{t('sources.none')}</Empty>}
       <ul className="rp-list" aria-label={t('sources')}>
-        {data?.items.map((source) => <SourceCard key={`${source.project} ${source.source}`} source={source} onRemoved={setReport} />)}
+        {data?.items.map((source) => (
+          <SourceCard key={`${source.project} ${source.source}`} source={source} onRemoved={setReport} />
+        ))}
       </ul>
     </>
   )
@@ -48,8 +56,10 @@ function SourceCard({ source: { source, project, ref, commit, skills }, onRemove
   const [report, setReport] = useState(/** @type {MaybeReport} */ (undefined))
   const [limit, setLimit] = useState(PAGE)
   const [confirming, setConfirming] = useState(false)
-  const previewed = (/** @type {string[]} */ ...statuses) => report?.applied === false && report.items.some(({ status }) => statuses.includes(status))
-  const update = async (/** @type {{ new?: boolean, prune?: boolean }} */ extent) => setReport(await action.run('source.update', { source, project, ...extent }))
+  const previewed = (/** @type {string[]} */ ...statuses) =>
+    report?.applied === false && report.items.some(({ status }) => statuses.includes(status))
+  const update = async (/** @type {{ new?: boolean, prune?: boolean }} */ extent) =>
+    setReport(await action.run('source.update', { source, project, ...extent }))
   const preview = async () => setReport(await action.run('source.reconcile', { source, project, diff: true }))
   const remove = async () => onRemoved(await action.run('source.remove', { source, project }))
 
@@ -58,21 +68,45 @@ function SourceCard({ source: { source, project, ref, commit, skills }, onRemove
       <Outcome action={action} />
       {report && (
         <SourceReport report={report}>
-          {previewed('changed', 'conflict', 'absent') && <Action variant="primary" disabled={action.busy} onClick={() => update({})}>{t('update.apply')}</Action>}
-          {previewed('new') && <Action disabled={action.busy} onClick={() => update({ new: true })}>{t('update.new')}</Action>}
-          {previewed('missing') && <Action disabled={action.busy} onClick={() => update({ prune: true })}>{t('update.prune')}</Action>}
-          <Action variant="ghost" onClick={() => setReport(undefined)}>{t('dismiss')}</Action>
+          {previewed('changed', 'conflict', 'absent') && (
+            <Action variant="primary" disabled={action.busy} onClick={() => update({})}>
+              {t('update.apply')}
+            </Action>
+          )}
+          {previewed('new') && (
+            <Action disabled={action.busy} onClick={() => update({ new: true })}>
+              {t('update.new')}
+            </Action>
+          )}
+          {previewed('missing') && (
+            <Action disabled={action.busy} onClick={() => update({ prune: true })}>
+              {t('update.prune')}
+            </Action>
+          )}
+          <Action variant="ghost" onClick={() => setReport(undefined)}>
+            {t('dismiss')}
+          </Action>
         </SourceReport>
       )}
-      {skills.filter(({ conflicts }) => conflicts.length > 0).map((skill) => <Conflict key={skill.id} skill={skill} project={project} onSettled={setReport} />)}
+      {skills
+        .filter(({ conflicts }) => conflicts.length > 0)
+        .map((skill) => (
+          <Conflict key={skill.id} skill={skill} project={project} onSettled={setReport} />
+        ))}
     </div>
   )
   return (
     <Card
       title={source}
       badges={project && <Badge>{t('sources.project')}</Badge>}
-      summary={[t('sources.count', { count: skills.length.toLocaleString() }), ref, commit?.slice(0, 7)].filter(Boolean).join(' · ')}
-      aside={<Action disabled={action.busy} onClick={preview}>{t('update.check')}</Action>}
+      summary={[t('sources.count', { count: skills.length.toLocaleString() }), ref, commit?.slice(0, 7)]
+        .filter(Boolean)
+        .join(' · ')}
+      aside={
+        <Action disabled={action.busy} onClick={preview}>
+          {t('update.check')}
+        </Action>
+      }
       footer={footer}
     >
       {skills.slice(0, limit).map(({ id, name, state, trusted }) => (
@@ -81,7 +115,12 @@ function SourceCard({ source: { source, project, ref, commit, skills }, onRemove
           {state === 'missing' && <Badge tone="warning">{t('status.missing')}</Badge>}
           {trusted && <Badge tone="info">{t('sources.trusted')}</Badge>}
           <span className="rp-grow" />
-          <Action variant="ghost" aria-label={`${t('uninstall')} ${name}`} disabled={action.busy} onClick={async () => onRemoved(await action.run('source.uninstall', { name: id, project }))}>
+          <Action
+            variant="ghost"
+            aria-label={`${t('uninstall')} ${name}`}
+            disabled={action.busy}
+            onClick={async () => onRemoved(await action.run('source.uninstall', { name: id, project }))}
+          >
             {t('uninstall')}
           </Action>
         </div>
@@ -89,7 +128,11 @@ function SourceCard({ source: { source, project, ref, commit, skills }, onRemove
       <More shown={limit} count={skills.length} onMore={() => setLimit(limit + PAGE)} />
       <div className="rp-row">
         <span className="rp-muted rp-grow">{confirming && t('sources.confirm')}</span>
-        {confirming && <Action variant="primary" disabled={action.busy} onClick={remove}>{t('remove')}</Action>}
+        {confirming && (
+          <Action variant="primary" disabled={action.busy} onClick={remove}>
+            {t('remove')}
+          </Action>
+        )}
         <Action onClick={() => setConfirming(!confirming)}>{t(confirming ? 'cancel' : 'sources.remove')}</Action>
       </div>
     </Card>
@@ -102,13 +145,28 @@ function Conflict({ skill: { id, name, conflicts, marked_copy }, project, onSett
   const action = useAction()
   return (
     <section className="rp-panel" aria-label={`${t('status.conflict')} ${name}`}>
-      <span className="rp-line"><strong>{name}</strong><Badge tone="error">{t('status.conflict')}</Badge></span>
+      <span className="rp-line">
+        <strong>{name}</strong>
+        <Badge tone="error">{t('status.conflict')}</Badge>
+      </span>
       <p>{t('conflict.cause', { files: conflicts.join(', ') })}</p>
-      {marked_copy && <p className="rp-muted">{t('conflict.marked')} <code>{marked_copy}</code></p>}
+      {marked_copy && (
+        <p className="rp-muted">
+          {t('conflict.marked')} <code>{marked_copy}</code>
+        </p>
+      )}
       <div className="rp-line">
-        {/** @type {const} */ (['ours', 'theirs', 'edited']).map((take) => (
-          <Action key={take} disabled={action.busy} onClick={async () => onSettled(await action.run('source.resolve', { name: id, take, project }))}>{t(`take.${take}`)}</Action>
-        ))}
+        {
+          /** @type {const} */ (['ours', 'theirs', 'edited']).map((take) => (
+            <Action
+              key={take}
+              disabled={action.busy}
+              onClick={async () => onSettled(await action.run('source.resolve', { name: id, take, project }))}
+            >
+              {t(`take.${take}`)}
+            </Action>
+          ))
+        }
       </div>
       <Failure>{action.error}</Failure>
     </section>

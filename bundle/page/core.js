@@ -8,7 +8,8 @@ import { createContext, useContext, useEffect, useMemo, useRef, useState } from 
  * @typedef {(key: import('./words.js').Word, values?: Record<string, unknown>) => string} Translate
  * @typedef {<Name extends Operation>(name: Name, params: import('../../index.js').Params<Name>, signal?: AbortSignal)
  *   => Promise<import('../../index.js').Result<Name>>} Call
- * @typedef {{ call: Call, t: Translate, revision: number, refresh(): void, onProgress(listener: (progress: Progress) => void): () => void }} Core
+ * @typedef {{ call: Call, t: Translate, revision: number, refresh(): void, onProgress(listener: (progress: Progress) =>
+ *   void): () => void }} Core
  */
 
 const RETRY_MS = 2000
@@ -24,7 +25,9 @@ async function send(rpc, endpoint, payload, signal) {
   return reply.value.result
 }
 
-/** @type {(rpc: Rpc, signal: AbortSignal, deliver: (event: { name: string, payload?: any }) => void) => Promise<void>} */
+/**
+ * @type {(rpc: Rpc, signal: AbortSignal, deliver: (event: { name: string, payload?: any }) => void) => Promise<void>}
+ */
 async function listen(rpc, signal, deliver) {
   let after
   while (!signal.aborted) {
@@ -40,7 +43,10 @@ async function listen(rpc, signal, deliver) {
   }
 }
 
-/** `revision` rises whenever a result on screen may be stale. @type {(rpc: Rpc, cwd: string | undefined, t: Translate) => Core} */
+/**
+ * `revision` rises whenever a result on screen may be stale.
+ * @type {(rpc: Rpc, cwd: string | undefined, t: Translate) => Core}
+ */
 export function useConnection(rpc, cwd, t) {
   const [revision, setRevision] = useState(0)
   const link = useMemo(() => {
@@ -50,12 +56,16 @@ export function useConnection(rpc, cwd, t) {
       watchers,
       call: /** @type {Call} */ ((name, params, signal) => send(rpc, name, { params, cwd }, signal)),
       refresh: () => setRevision((last) => last + 1),
-      onProgress: /** @type {Core['onProgress']} */ ((listener) => (watchers.add(listener), () => watchers.delete(listener))),
+      onProgress: /** @type {Core['onProgress']} */ (
+        (listener) => (watchers.add(listener), () => watchers.delete(listener))
+      ),
     }
   }, [rpc, cwd])
   useEffect(() => {
     const leaving = new AbortController()
-    listen(rpc, leaving.signal, ({ name, payload }) => (name === 'progress' ? link.watchers.forEach((watcher) => watcher(payload)) : link.refresh()))
+    listen(rpc, leaving.signal, ({ name, payload }) =>
+      name === 'progress' ? link.watchers.forEach((watcher) => watcher(payload)) : link.refresh(),
+    )
     // Another program may have changed what no watcher reports, such as the memory.
     window.addEventListener('focus', link.refresh, { signal: leaving.signal })
     return () => leaving.abort()
@@ -80,7 +90,12 @@ export function useQuery(name, params) {
     let wanted = true
     queue.current = queue.current.then(async () => {
       if (!wanted) return
-      const next = params && (await call(name, params).then((data) => ({ data }), (error) => ({ error: error.message })))
+      const next =
+        params &&
+        (await call(name, params).then(
+          (data) => ({ data }),
+          (error) => ({ error: error.message }),
+        ))
       setState(next ?? {})
     })
     return () => void (wanted = false)
@@ -91,7 +106,9 @@ export function useQuery(name, params) {
 /** Runs operations that change something, with their progress and failure, and then refreshes the page. */
 export function useAction() {
   const { call, refresh, onProgress } = useCore()
-  const [state, setState] = useState(/** @type {{ running?: Operation, error?: string, progress?: Progress, cancel?(): void }} */ ({}))
+  const [state, setState] = useState(
+    /** @type {{ running?: Operation, error?: string, progress?: Progress, cancel?(): void }} */ ({}),
+  )
   /**
    * Gives undefined if it failed.
    * @template {Operation} Name

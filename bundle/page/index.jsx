@@ -16,6 +16,13 @@ export function apply(ctx) {
   })
   const { rpc } = ctx.get('connection')
   const t = ctx.locale.bind(NAMESPACE)
-  const entry = { name: 'settings.section', id: 'repertoire', order: 50, locale: NAMESPACE, label: () => t('section'), inject: () => ({ rpc }) }
+  const entry = {
+    name: 'settings.section',
+    id: 'repertoire',
+    order: 50,
+    locale: NAMESPACE,
+    label: () => t('section'),
+    inject: () => ({ rpc }),
+  }
   ctx.slots.inject('settings.section', () => ctx.slots.register(entry, Section))
 }

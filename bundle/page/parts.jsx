@@ -8,24 +8,45 @@ import { useCore } from './core.js'
 /** Lists are fetched and drawn a page at a time, so that their size does not matter. */
 export const PAGE = 30
 
-/** A message of the core's, which marks names with backticks. @param {string} text */
-export const said = (text) => text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))
+/**
+ * A message of the core's, which marks names with backticks.
+ * @param {string} text
+ */
+export const said = (text) =>
+  text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))
 
 /** @param {{ children?: string | null }} props */
-export const Failure = ({ children }) => children && <p className="rp-failure" role="alert">{said(children)}</p>
+export const Failure = ({ children }) =>
+  children && (
+    <p className="rp-failure" role="alert">
+      {said(children)}
+    </p>
+  )
 
 /** @param {{ children: ReactNode }} props */
 export const Empty = ({ children }) => <p className="rp-empty">{children}</p>
 
 /** @param {{ tone?: 'info' | 'warning' | 'error', children: ReactNode }} props */
-export const Badge = ({ tone, children }) => <span className="rp-badge" data-tone={tone}>{children}</span>
+export const Badge = ({ tone, children }) => (
+  <span className="rp-badge" data-tone={tone}>
+    {children}
+  </span>
+)
 
 /** @param {import('react').ComponentProps<typeof Button>} props */
 export const Action = (props) => <Button variant="outline" size="sm" {...props} />
 
 /** @param {{ label: string, value: string, onChange(value: string): void }} props */
 export const SearchBox = ({ label, value, onChange }) => (
-  <Input type="search" className="rp-grow" icon={<IconSearchOutline16 />} aria-label={label} placeholder={label} value={value} onChange={(event) => onChange(event.target.value)} />
+  <Input
+    type="search"
+    className="rp-grow"
+    icon={<IconSearchOutline16 />}
+    aria-label={label}
+    placeholder={label}
+    value={value}
+    onChange={(event) => onChange(event.target.value)}
+  />
 )
 
 /**
@@ -33,10 +54,22 @@ export const SearchBox = ({ label, value, onChange }) => (
  * @param {{ label: string, checked: boolean, busy?: boolean, id?: string, onChange(checked: boolean): void }} props
  */
 export const Switch = ({ label, checked, busy, id, onChange }) => (
-  <button type="button" id={id} className="rp-switch" role="switch" aria-label={label} aria-checked={checked} aria-disabled={busy} onClick={() => busy || onChange(!checked)} />
+  <button
+    type="button"
+    id={id}
+    className="rp-switch"
+    role="switch"
+    aria-label={label}
+    aria-checked={checked}
+    aria-disabled={busy}
+    onClick={() => busy || onChange(!checked)}
+  />
 )
 
-/** How an action is going, or why it failed. @param {{ action: ReturnType<typeof import('./core.js').useAction> }} props */
+/**
+ * How an action is going, or why it failed.
+ * @param {{ action: ReturnType<typeof import('./core.js').useAction> }} props
+ */
 export function Outcome({ action: { busy, progress, error, cancel } }) {
   const { t } = useCore()
   if (!busy) return <Failure>{error}</Failure>
@@ -44,14 +77,17 @@ export function Outcome({ action: { busy, progress, error, cancel } }) {
     <div className="rp-progress" role="status">
       <progress value={progress?.total ? (progress.done ?? 0) / progress.total : undefined} aria-label={t('working')} />
       <span className="rp-muted rp-grow">{progress?.message ?? t('working')}</span>
-      <Action variant="ghost" onClick={cancel}>{t('cancel')}</Action>
+      <Action variant="ghost" onClick={cancel}>
+        {t('cancel')}
+      </Action>
     </div>
   )
 }
 
 /**
  * A list item whose `children` are mounted, and so loaded, only while it is open.
- * @param {{ title: ReactNode, badges?: ReactNode, summary?: ReactNode, aside?: ReactNode, footer?: ReactNode, children: ReactNode }} props
+ * @param {{ title: ReactNode, badges?: ReactNode, summary?: ReactNode, aside?: ReactNode, footer?: ReactNode, children:
+ *   ReactNode }} props
  */
 export function Card({ title, badges, summary, aside, footer, children }) {
   const [open, setOpen] = useState(false)
@@ -60,7 +96,10 @@ export function Card({ title, badges, summary, aside, footer, children }) {
       <div className="rp-card-top">
         <button type="button" className="rp-card-head" aria-expanded={open} onClick={() => setOpen(!open)}>
           <span className="rp-grow">
-            <span className="rp-line"><strong>{title}</strong>{badges}</span>
+            <span className="rp-line">
+              <strong>{title}</strong>
+              {badges}
+            </span>
             {summary && <span className="rp-summary">{summary}</span>}
           </span>
           <IconChevronDownOutline14 className="rp-chevron" />
@@ -81,17 +120,30 @@ export const Group = ({ title, children }) => (
   </section>
 )
 
-/** Text shown exactly as it is. It takes the focus, so that keys scroll it. @param {{ label: string, children: ReactNode }} props */
-export const Verbatim = ({ label, children }) => <pre className="rp-verbatim" role="region" aria-label={label} tabIndex={0}>{children}</pre>
+/**
+ * Text shown exactly as it is. It takes the focus, so that keys scroll it.
+ * @param {{ label: string, children: ReactNode }} props
+ */
+export const Verbatim = ({ label, children }) => (
+  <pre className="rp-verbatim" role="region" aria-label={label} tabIndex={0}>
+    {children}
+  </pre>
+)
 
 /** @param {{ label: string, text: string }} props */
 export const Diff = ({ label, text }) => (
   <div>
     <p className="rp-muted">{label}</p>
     <Verbatim label={label}>
-      {text.trimEnd().split('\n').map((line, index) => (
-        <span key={index} className="rp-diff" data-sign={/^(\+\+\+|---|diff|index) /.test(line) ? '@' : line[0]}>{line}{'\n'}</span>
-      ))}
+      {text
+        .trimEnd()
+        .split('\n')
+        .map((line, index) => (
+          <span key={index} className="rp-diff" data-sign={/^(\+\+\+|---|diff|index) /.test(line) ? '@' : line[0]}>
+            {line}
+            {'\n'}
+          </span>
+        ))}
     </Verbatim>
   </div>
 )
@@ -99,10 +151,19 @@ export const Diff = ({ label, text }) => (
 /** @param {{ shown: number, count: number, onMore(): void }} props */
 export function More({ shown, count, onMore }) {
   const { t } = useCore()
-  return shown < count && <Action className="rp-more" onClick={onMore}>{t('more')}</Action>
+  return (
+    shown < count && (
+      <Action className="rp-more" onClick={onMore}>
+        {t('more')}
+      </Action>
+    )
+  )
 }
 
-/** @param {{ findings: { rule: string, severity: string, message: string, path: string, line?: number | null }[] }} props */
+/**
+ * @param {{ findings: { rule: string, severity: string, message: string, path: string, line?: number | null }[] }}
+ *   props
+ */
 export function Findings({ findings }) {
   const { t } = useCore()
   if (findings.length === 0) return null
@@ -111,7 +172,11 @@ export function Findings({ findings }) {
       {findings.map(({ rule, severity, message, path, line }, index) => (
         <p key={index}>
           <Badge tone={severity === 'fatal' ? 'error' : 'warning'}>{rule}</Badge> {said(message)}{' '}
-          {line && <code className="rp-muted">{path.split(/[\\/]/).at(-1)}:{line}</code>}
+          {line && (
+            <code className="rp-muted">
+              {path.split(/[\\/]/).at(-1)}:{line}
+            </code>
+          )}
         </p>
       ))}
     </Group>
@@ -131,8 +196,17 @@ export function AddressForm({ label, verb, busy, onSubmit }) {
   }
   return (
     <form className="rp-row" onSubmit={submit}>
-      <Input className="rp-grow" aria-label={label} placeholder={label} spellCheck={false} value={address} onChange={(event) => setAddress(event.target.value)} />
-      <Action type="submit" variant="primary" disabled={busy || !address.trim()}>{verb}</Action>
+      <Input
+        className="rp-grow"
+        aria-label={label}
+        placeholder={label}
+        spellCheck={false}
+        value={address}
+        onChange={(event) => setAddress(event.target.value)}
+      />
+      <Action type="submit" variant="primary" disabled={busy || !address.trim()}>
+        {verb}
+      </Action>
     </form>
   )
 }

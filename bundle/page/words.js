@@ -3,7 +3,10 @@
 const WORDS = /** @satisfies {Record<string, [string, string]>} */ ({
   section: ['Repertoire', '技能库'],
   intro: ['The skills and memory of your agents.', '管理智能体的技能与记忆。'],
-  'intro.workspace': ['The skills and memory of your agents, as seen from {cwd}', '管理智能体的技能与记忆。当前工作区：{cwd}'],
+  'intro.workspace': [
+    'The skills and memory of your agents, as seen from {cwd}',
+    '管理智能体的技能与记忆。当前工作区：{cwd}',
+  ],
   skills: ['Skills', '技能'],
   sources: ['Sources', '来源'],
   memory: ['Memory', '记忆'],
@@ -20,9 +23,18 @@ const WORDS = /** @satisfies {Record<string, [string, string]>} */ ({
   save: ['Save', '保存'],
   working: ['Working…', '处理中…'],
 
-  'menu.cost': ['The menu costs {chars} characters; the full catalog would cost {full_chars}.', '菜单占用 {chars} 个字符，完整目录则需 {full_chars} 个。'],
-  'menu.whole': ['The full catalog fits in the menu, which costs {chars} characters.', '完整目录可全部放入菜单，共占用 {chars} 个字符。'],
-  'menu.parts': ['{described} described · {named} by name only · {omitted} through search', '{described} 个带描述 · {named} 个仅列名称 · {omitted} 个通过搜索找到'],
+  'menu.cost': [
+    'The menu costs {chars} characters; the full catalog would cost {full_chars}.',
+    '菜单占用 {chars} 个字符，完整目录则需 {full_chars} 个。',
+  ],
+  'menu.whole': [
+    'The full catalog fits in the menu, which costs {chars} characters.',
+    '完整目录可全部放入菜单，共占用 {chars} 个字符。',
+  ],
+  'menu.parts': [
+    '{described} described · {named} by name only · {omitted} through search',
+    '{described} 个带描述 · {named} 个仅列名称 · {omitted} 个通过搜索找到',
+  ],
   'menu.share': ['The menu as a share of the full catalog', '菜单占完整目录的比例'],
   'menu.show': ['Show text', '查看原文'],
   'menu.hide': ['Hide text', '收起原文'],
@@ -37,7 +49,10 @@ const WORDS = /** @satisfies {Record<string, [string, string]>} */ ({
   broken: ['Broken', '无法加载'],
   shadowed: ['Shadowed', '被遮蔽'],
   'shadowed.cause': ['Another skill has this name and comes first: {path}', '另一个同名技能优先级更高：{path}'],
-  'shadowed.fix': ['rename or remove one of them, or call this one by its id, `{id}`', '重命名或删除其中一个，或用 id `{id}` 调用此技能'],
+  'shadowed.fix': [
+    'rename or remove one of them, or call this one by its id, `{id}`',
+    '重命名或删除其中一个，或用 id `{id}` 调用此技能',
+  ],
   'skill.enable': ['Enable {name}', '启用 {name}'],
   'skill.disabled': ['Disabled', '已停用'],
   'skill.userOnly': ['User only', '仅限用户调用'],
@@ -56,14 +71,20 @@ const WORDS = /** @satisfies {Record<string, [string, string]>} */ ({
 
   install: ['Install', '安装'],
   'install.address': ['owner/repo, a git URL or a folder', 'owner/repo、git 地址或文件夹'],
-  'install.about': ['Installing runs none of its code, and an update never loses your edits.', '安装不会运行来源中的任何代码，更新也不会丢失你的修改。'],
+  'install.about': [
+    'Installing runs none of its code, and an update never loses your edits.',
+    '安装不会运行来源中的任何代码，更新也不会丢失你的修改。',
+  ],
   uninstall: ['Uninstall', '卸载'],
   'sources.none': ['Nothing is installed from a source yet.', '还没有从任何来源安装技能。'],
   'sources.count': ['Skills: {count}', '{count} 个技能'],
   'sources.project': ['This project', '当前项目'],
   'sources.trusted': ['Trusted', '已信任'],
   'sources.remove': ['Remove this source', '移除此来源'],
-  'sources.confirm': ['This uninstalls all its skills. Your edits are kept aside.', '将卸载它的全部技能，你的修改会另行保留。'],
+  'sources.confirm': [
+    'This uninstalls all its skills. Your edits are kept aside.',
+    '将卸载它的全部技能，你的修改会另行保留。',
+  ],
   'update.check': ['Check for updates', '检查更新'],
   'update.apply': ['Update', '更新'],
   'update.new': ['Update and add the new', '更新并安装新技能'],
@@ -88,14 +109,23 @@ const WORDS = /** @satisfies {Record<string, [string, string]>} */ ({
   'status.conflict': ['Conflict', '冲突'],
   'status.failed': ['Failed', '失败'],
   'status.unchanged': ['Unchanged', '无变化'],
-  'conflict.cause': ['You and the source changed the same lines of {files}. The skill stays as you had it until you choose.', '你和来源修改了 {files} 的同一处。在你做出选择之前，技能保持原样。'],
+  'conflict.cause': [
+    'You and the source changed the same lines of {files}. The skill stays as you had it until you choose.',
+    '你和来源修改了 {files} 的同一处。在你做出选择之前，技能保持原样。',
+  ],
   'conflict.marked': ['To merge by hand, edit the marked copy in', '如需手动合并，请编辑带冲突标记的副本：'],
 
-  'memory.off': ['Memory is switched off for the model: see `memory.enabled` under Settings.', '记忆功能已对模型关闭，见“设置”中的 `memory.enabled`。'],
+  'memory.off': [
+    'Memory is switched off for the model: see `memory.enabled` under Settings.',
+    '记忆功能已对模型关闭，见“设置”中的 `memory.enabled`。',
+  ],
   'memory.timeline': ['Timeline', '时间线'],
   'memory.search': ['Search memory', '搜索记忆'],
   'memory.state': ['State', '状态'],
-  'memory.none': ['Nothing is remembered yet. The model saves lessons as it works, and you can with `/evolve remember`.', '还没有记忆。模型会在工作中记下经验，你也可以使用 `/evolve remember`。'],
+  'memory.none': [
+    'Nothing is remembered yet. The model saves lessons as it works, and you can with `/evolve remember`.',
+    '还没有记忆。模型会在工作中记下经验，你也可以使用 `/evolve remember`。',
+  ],
   'memory.unmatched': ['No record matches.', '没有匹配的记录。'],
   'memory.global': ['Global', '全局'],
   'memory.local': ['This record belongs to one project.', '此记录仅属于一个项目。'],
@@ -119,7 +149,10 @@ const WORDS = /** @satisfies {Record<string, [string, string]>} */ ({
   promote: ['Promote', '启用'],
   demote: ['Demote', '退回草稿'],
   remote: ['Remote', '远程仓库'],
-  'remote.none': ['Memory is a git repository on this machine. Connect a remote to share it.', '记忆保存在本机的 git 仓库中，连接远程仓库即可在多台设备间同步。'],
+  'remote.none': [
+    'Memory is a git repository on this machine. Connect a remote to share it.',
+    '记忆保存在本机的 git 仓库中，连接远程仓库即可在多台设备间同步。',
+  ],
   'remote.address': ['URL of a git repository', 'git 仓库地址'],
   'remote.connect': ['Connect', '连接'],
   'remote.change': ['Change', '更换'],
@@ -145,7 +178,10 @@ const WORDS = /** @satisfies {Record<string, [string, string]>} */ ({
   'model.finish': ['Finish installing', '继续安装'],
   'settings.keys': ['Configuration', '配置项'],
   'settings.file': ['Saved in {file}, and in force at once.', '保存到 {file}，立即生效。'],
-  'settings.overridden': ['This value overrides the file, so what you save here applies only once it is removed.', '该值优先于配置文件，移除后此处保存的值才会生效。'],
+  'settings.overridden': [
+    'This value overrides the file, so what you save here applies only once it is removed.',
+    '该值优先于配置文件，移除后此处保存的值才会生效。',
+  ],
   'origin.default': ['Default', '默认值'],
   'origin.inherited': ['From dsh-evolve-in-git', '来自 dsh-evolve-in-git'],
   'origin.file': ['From the file', '来自配置文件'],
@@ -194,9 +230,13 @@ const SETTINGS_IN_CHINESE = {
 
 /** @typedef {keyof typeof WORDS} Word */
 
-const column = (/** @type {0 | 1} */ index) => Object.fromEntries(Object.entries(WORDS).map(([key, pair]) => [key, pair[index]]))
+const column = (/** @type {0 | 1} */ index) =>
+  Object.fromEntries(Object.entries(WORDS).map(([key, pair]) => [key, pair[index]]))
 
 export const dictionaries = {
   en: column(0),
-  zh: { ...column(1), ...Object.fromEntries(Object.entries(SETTINGS_IN_CHINESE).map(([key, text]) => [`key.${key}`, text])) },
+  zh: {
+    ...column(1),
+    ...Object.fromEntries(Object.entries(SETTINGS_IN_CHINESE).map(([key, text]) => [`key.${key}`, text])),
+  },
 }

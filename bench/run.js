@@ -8,9 +8,15 @@ import { benchCases } from './cases.js'
 import { benchCatalog } from './catalog.js'
 import { corpus } from './corpus.js'
 import { benchDsh } from './dsh.js'
+import { reportFaults } from './faults.js'
 import { benchFronts } from './fronts.js'
+import { benchMemory } from './memory.js'
+import { benchModel } from './model.js'
+import { benchPage } from './page.js'
 import { readSkills, withSkills } from './pool.js'
 import { ratio, table } from './report.js'
+import { benchAtScale, benchBesideMiniSearch, benchRanking } from './search.js'
+import { benchSources } from './sources.js'
 import { benchSources } from './sources.js'
 
 const text = { type: 'string' }
@@ -27,6 +33,23 @@ async function onEach(sizes, work) {
   const pool = sets && readSkills(sets, 'pool')
   if (pool) results.push([`${pool.length.toLocaleString('en')} real`, await withSkills(pool, (place) => work(place.personal, pool.length))])
   return results
+}
+
+const peerTable = (title, rows) =>
+  table(
+    title,
+    ['Job', 'Ours, ms', 'Peer', 'Peer, ms', 'Ratio', 'Target'],
+    rows.map(({ job, ours_ms, peer, peer_ms, target }) => [job, ours_ms, peer, peer_ms, ratio(peer_ms, ours_ms), ratio(target, 1)]),
+  )
+
+/** Hit rates by set, and whatever else `results` holds. */
+function rankingTables(title, results) {
+  const entries = Object.entries(results)
+  const rates = entries.filter(([, value]) => value?.hit1 !== undefined)
+  table(title, ['Set', 'Hit@1', 'Hit@3', 'Hit@5'], rates.map(([set, rate]) => [set, ...Object.values(rate).map(String)]))
+  const others = entries.filter((entry) => !rates.includes(entry))
+  const flat = others.flatMap(([key, value]) => (typeof value === 'object' ? Object.entries(value) : [[key, value]]))
+  table(`${title}: other figures`, ['Figure', 'Value'], flat)
 }
 
 const PARTS = {
@@ -80,6 +103,21 @@ const PARTS = {
     const rows = results.map(({ job, ours_ms, peer, peer_ms, target }) => [job, ours_ms, peer, peer_ms, ratio(peer_ms, ours_ms), `${target}x`])
     table('Sources, beside the faster installer', ['Job', 'Repertoire, ms', 'Peer', 'Peer, ms', 'Ratio', 'Target'], rows)
   },
+
+  async search() {
+    if (!sets) return
+    rankingTables('Search by keywords', await benchRanking(sets))
+    const { repertoire, minisearch } = await benchBesideMiniSearch(sets, { runs })
+    const beside = (job, key, target) => ({ job, ours_ms: repertoire[key], peer: 'MiniSearch', peer_ms: minisearch[key], target })
+    peerTable('Search on the real pool', [beside('first answer, empty cache', 'first_answer_ms', 3), beside('warm query', 'warm_query_ms', 20)])
+    table('Search at 10,000 real skills', ['Figure', 'Value'], Object.entries(await benchAtScale(sets, 10_000)))
+  },
+
+  model: async () => sets && rankingTables('Search with the model', await benchModel(sets)),
+  sources: async () => peerTable('Sources', await benchSources({ runs })),
+  memory: async () => peerTable('Memory', await benchMemory()),
+  page: async () => table('The settings page at 10,000 skills', ['Figure', 'Value'], Object.entries(await benchPage(corpus(10_000)))),
+  faults: reportFaults,
 
   async cases() {
     if (!values.cases) return

@@ -1,12 +1,11 @@
 // Mounts and disposes the row on DSH's real registries, and prints what is left behind.
 //   node --expose-gc reload.js TIMES
-import { existsSync, readdirSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
-import { setTimeout as sleep } from 'node:timers/promises'
 import { pathToFileURL } from 'node:url'
 import * as row from '../../index.js'
 import { host } from '../../scripts/host.js'
+import { resources } from './resources.js'
 
 const require = createRequire(join(host.root, 'package.json'))
 const load = (name) => import(pathToFileURL(require.resolve(`@deepseek-ai/${name}`)))
@@ -28,19 +27,6 @@ async function reload(times) {
     await fiber.dispose()
   }
   return mounted
-}
-
-async function resources() {
-  await sleep(500)
-  globalThis.gc()
-  const entries = (folder) => (existsSync(folder) ? readdirSync(folder).length : 0)
-  const { heapUsed, rss } = process.memoryUsage()
-  return {
-    threads: entries('/proc/self/task'),
-    descriptors: entries('/proc/self/fd'),
-    heap_bytes: heapUsed,
-    resident_bytes: rss,
-  }
 }
 
 await reload(20)

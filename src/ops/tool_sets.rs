@@ -29,7 +29,7 @@ static SKILLS: &[Tool] = &[
     tool(
         "skill_search",
         &search::SEARCH,
-        "Find skills for a task. If query is not English, also translate it in english.",
+        "Find skills for a task. english: its translation, if not English.",
         &[parameter("query"), parameter("english")],
     ),
     tool("catalog_ls", &catalog::LS, "List skills.", &[parameter("pattern"), parameter("offset")]),
@@ -56,7 +56,7 @@ pub static MEMORY: &[Tool] = &[
     tool("memory_save", &records::REMEMBER, "Save a lasting lesson or preference.", &[KIND, TITLE, CONTENT]),
     tool("memory_update", &records::UPDATE, "Replace a memory.", &[ID, CONTENT.required()]),
     tool("memory_delete", &records::FORGET, "Forget a memory.", &[ID]),
-    tool("evolve_skill_draft", &skills::DRAFT, "Draft a skill for the user to promote.", &[TITLE, CONTENT]),
+    tool("evolve_skill_draft", &skills::DRAFT, "Draft a skill for review.", &[TITLE, CONTENT]),
 ];
 
 /// The other names of dsh-evolve-in-git, for prompts that were written for it.

@@ -6,28 +6,30 @@ import { pathToFileURL } from 'node:url'
 import { binary, createHome, execute, packageRoot } from '../__test__/helpers/home.js'
 import { run } from '../scripts/run.js'
 import { corpus } from './corpus.js'
-import { median } from './pool.js'
+import { median, timed } from './pool.js'
 
 const PEERS = join(packageRoot, '.cache', 'installers')
-const TARGETS = { install: 3, list: 10, 'no-op update': 5 }
+const TARGETS = { install: 3, 'first list': 10, list: 10, 'no-op update': 5 }
 /** Beyond this, openskills needs minutes: its update clones once for each skill. */
 const MOST_FOR_OPENSKILLS_UPDATE = 100
 
 const peer = (name) => [process.execPath, join(PEERS, 'node_modules', '.bin', name)]
+/** The first after an install finds no cache. */
+const lists = (success) => ({ 'first list': [['list'], success], list: [['list'], success] })
 
 /** Each tool's command, where it installs, and for each job its arguments and what it prints on success. */
 const tools = (url, count) => ({
   repertoire: {
     command: [binary],
     folder: 'home/.dsh/repertoire/installed',
-    jobs: { install: [['install', url, '--all'], /installed\./], list: [['list'], /skills;/], 'no-op update': [['update'], /up to date/] },
+    jobs: { install: [['install', url, '--all'], /installed\./], ...lists(/skills;/), 'no-op update': [['update'], /up to date/] },
   },
   'skills@1.7.4': {
     command: peer('skills'),
     folder: 'workspace/.claude/skills',
     jobs: {
       install: [['add', url, '--skill', '*', '--agent', 'claude-code', '--yes'], /Installed/],
-      list: [['list'], /Project Skills/],
+      ...lists(/Project Skills/),
       'no-op update': [['update', '--project', '--yes'], /Updated|up to date/],
     },
   },
@@ -36,7 +38,7 @@ const tools = (url, count) => ({
     folder: 'workspace/.claude/skills',
     jobs: {
       install: [['install', url, '--yes'], /Installed/],
-      list: [['list'], /Available Skills/],
+      ...lists(/Available Skills/),
       ...(count <= MOST_FOR_OPENSKILLS_UPDATE && { 'no-op update': [['update'], /Updated/] }),
     },
   },
@@ -56,10 +58,10 @@ async function timeJobs({ command: [program, ...start], folder, jobs }, count) {
   const times = {}
   try {
     for (const [job, [argv, success]] of Object.entries(jobs)) {
-      const began = performance.now()
-      const { status, stdout, stderr } = await execute(program, [...start, ...argv], { cwd: place.workspace, env })
-      times[job] = performance.now() - began
-      if (status !== 0 || !success.test(stdout)) throw new Error(`${job} failed: ${program} ${start}\n${stdout.slice(-500)}${stderr}`)
+      times[job] = await timed(async () => {
+        const { status, stdout, stderr } = await execute(program, [...start, ...argv], { cwd: place.workspace, env })
+        if (status !== 0 || !success.test(stdout + stderr)) throw new Error(`${job} failed: ${program} ${start}\n${(stdout + stderr).slice(-500)}`)
+      })
     }
     const installed = readdirSync(join(place.root, folder), { recursive: true }).filter((path) => path.endsWith('SKILL.md'))
     if (installed.length !== count) throw new Error(`${program} ${start} installed ${installed.length} of ${count} skills`)

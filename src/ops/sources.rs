@@ -182,13 +182,17 @@ pub struct Sources {
     pub items: Vec<Listed>,
 }
 
-/// Runs the work, and then lets a catalog that this process holds see what it changed.
 pub(super) fn within<T>(call: &Call, operation: &'static str, work: impl FnOnce(&Context) -> Result<T>) -> Result<T> {
     let settings = call.settings()?;
     let progress = |stage: &str, counts| call.progress(operation, stage, counts);
     let (home, config) = (&*call.library.home, &settings.config);
     sources::finish_interrupted(home)?;
-    let result = work(&Context { home, config, cwd: &call.cwd, cancel: &call.cancel, progress: &progress })?;
+    work(&Context { home, config, cwd: &call.cwd, cancel: &call.cancel, progress: &progress })
+}
+
+/// `within`, and then a catalog that this process holds sees the change at once.
+fn changing<T>(call: &Call, operation: &'static str, work: impl FnOnce(&Context) -> Result<T>) -> Result<T> {
+    let result = within(call, operation, work)?;
     if call.library.catalog.has_scanned(&call.project()) {
         call.rescan()?;
     }
@@ -233,7 +237,7 @@ fn install(call: &Call, params: InstallParams) -> Result<Report> {
         return Err(Error::invalid("`all` and `skills` contradict each other").hint("give one of them"));
     }
     let scope = scope(call, params.project || params.source.is_none());
-    within(call, "source.install", |context| {
+    changing(call, "source.install", |context| {
         let (reference, force) = (params.reference.as_deref(), params.force);
         let mut report = match &params.source {
             Some(_) if params.check => return Err(Error::invalid("`check` takes no source")),
@@ -313,7 +317,7 @@ fn reconcile(call: &Call, params: UpdateParams, operation: &'static str) -> Resu
 }
 
 fn resolve(call: &Call, params: ResolveParams) -> Result<Report> {
-    within(call, "source.resolve", |context| {
+    changing(call, "source.resolve", |context| {
         update::resolve(context, &find(call, &params.name, params.project)?, params.take)
     })
 }
@@ -328,7 +332,7 @@ fn remove_source(call: &Call, params: RemoveParams) -> Result<Report> {
 
 /// A removed skill's HOT and disabled switches go with it, or installing it again would set them.
 fn removing(call: &Call, operation: &'static str, work: impl FnOnce(&Context) -> Result<Report>) -> Result<Report> {
-    within(call, operation, |context| {
+    changing(call, operation, |context| {
         let (report, path) = (work(context)?, Choices::path(context.home));
         let removed: Vec<_> = report.items.iter().filter(|item| item.status == Status::Removed).collect();
         if removed.is_empty() || !path.exists() {
@@ -358,7 +362,7 @@ fn link(call: &Call, params: LinkParams) -> Result<Report> {
         [] => return Err(Error::invalid("`to` names no host").hint("use claude, codex or agents")),
         hosts => hosts,
     };
-    within(call, "source.link", |context| {
+    changing(call, "source.link", |context| {
         let skill = find(call, &params.name, params.project)?;
         or_failure(links::change(context, &skill.scope, &[skill.id], hosts, params.remove)?)
     })
@@ -370,8 +374,6 @@ pub(super) fn drift(call: &Call) -> Result<Vec<sources::report::Item>> {
     if !scope.pins_file.exists() {
         return Ok(Vec::new());
     }
-    let (home, settings) = (&*call.library.home, call.settings()?);
-    let context =
-        Context { home, config: &settings.config, cwd: &call.cwd, cancel: &call.cancel, progress: &|_, _| {} };
-    Ok(project::check(&context, &scope)?.items.into_iter().filter(|item| item.status != Status::Unchanged).collect())
+    let checked = within(call, "catalog.status", |context| project::check(context, &scope))?;
+    Ok(checked.items.into_iter().filter(|item| item.status != Status::Unchanged).collect())
 }

@@ -1,6 +1,6 @@
 //! Finding the skills of a revision at any depth, and reading their files.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use rayon::prelude::*;
 
@@ -70,13 +70,13 @@ pub fn offers(context: &Context, revision: &Revision, root_name: &str) -> Result
     let (found, mut offers) = (Vec::from_iter(found), BTreeMap::new());
     for batch in batches(found, |(_, (_, _, file))| file.as_ref().map_or(0, |(size, _)| *size)) {
         let keys: Vec<&str> = batch.iter().filter_map(|(_, (_, _, file))| Some(file.as_ref().ok()?.1)).collect();
-        let mut contents = revision.read(context, &keys)?.into_iter();
-        for (folder, (path, adapter, file)) in batch {
+        let contents = revision.read(context, &keys)?;
+        let contents: HashMap<String, _> = keys.into_iter().map(String::from).zip(contents).collect();
+        offers.par_extend(batch.into_par_iter().map(|(folder, (path, adapter, file))| {
             let fallback = if folder.is_empty() { root_name } else { split(folder).1 };
-            let read = file.and_then(|_| {
-                let bytes = contents.next().unwrap_or_default();
+            let read = file.and_then(|(_, key)| {
                 let broken = |flaw: Flaw| Error::new(Code::Damaged, format!("{path}: {flaw}"));
-                let mut text = text::decode(&bytes).map_err(|error| broken(error.into()))?;
+                let mut text = text::decode(&contents[key]).map_err(|error| broken(error.into()))?;
                 if let Some(adapter) = adapter {
                     text = adapter.frontmatter(&text)?.into();
                 }
@@ -84,8 +84,9 @@ pub fn offers(context: &Context, revision: &Revision, root_name: &str) -> Result
             });
             let name = read.as_ref().map_or(fallback, |(name, _)| name).to_owned();
             let offer = Offer { path: folder.to_owned(), name, description: read.map(|(_, text)| text), adapter };
-            offers.insert(offer.path.clone(), offer);
-        }
+            (offer.path.clone(), offer)
+        }));
+        revision.remember(contents);
     }
     Ok(offers)
 }
@@ -110,9 +111,7 @@ pub fn distinct<'a>(revision: &Revision, offers: &'a BTreeMap<String, Offer>, fo
 
 fn identity<'a>(revision: &'a Revision, offer: &Offer) -> Vec<(&'a str, String)> {
     let content = |relative: &str, node: &Node| match (revision.file(&join(&offer.path, relative)), node) {
-        (Some((_, object)), _) if revision.commit.is_some() => object.to_owned(),
-        (Some((_, path)), _) => crate::disk::read(path.as_ref(), skill::MAX_BYTES)
-            .map_or_else(|_| path.to_owned(), |bytes| super::files::digest(&bytes)),
+        (Some((_, key)), _) => revision.fingerprint(key),
         (None, Node::Link(_)) => revision.resolve(&join(&offer.path, relative)).unwrap_or_default(),
         _ => String::new(),
     };

@@ -79,6 +79,9 @@ pub fn findings(config: &Config, offer: &Offer, loaded: &Loaded, around: &Surrou
             flaws.extend(audit::judge(&document, config, exists).into_iter().map(|flaw| (path.as_str(), flaw)));
         }
     }
+    // A file that is not there is one thing to put right, however often it is named.
+    let mut named = HashSet::new();
+    flaws.retain(|(_, flaw)| flaw.rule != Rule::SiblingMissing || named.insert(flaw.message.clone()));
     let finding = |(path, Flaw { rule, line, message }): (&str, Flaw)| Finding {
         skill: offer.name.clone(),
         rule,

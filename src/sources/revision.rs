@@ -1,7 +1,13 @@
 //! A source's files at one moment, from git or from a folder. Links are resolved in the listing and
 //! never on disk, so none can lead out of the source.
 
-use std::{collections::BTreeMap, fs, io, ops::Bound, path::Path, sync::Arc};
+use std::{
+    collections::{BTreeMap, HashMap},
+    fs, io,
+    ops::Bound,
+    path::Path,
+    sync::{Arc, OnceLock},
+};
 
 use walkdir::WalkDir;
 
@@ -37,10 +43,12 @@ pub enum Node {
 }
 
 pub struct Revision {
-    /// `None` for a folder.
+    /// For a folder, the commit that is checked out in it, if any. Its files may differ from that.
     pub commit: Option<String>,
     pub nodes: BTreeMap<String, Node>,
     repository: Option<Repository>,
+    /// By key: files that were read to find the skills, and would be read again to install them.
+    remembered: OnceLock<HashMap<String, Arc<[u8]>>>,
 }
 
 pub struct Listed<'a> {
@@ -63,17 +71,35 @@ pub struct Listing<'a> {
 impl Revision {
     pub fn open(context: &Context, address: &Address, reference: Option<&str>) -> Result<Self> {
         if address.kind == Kind::Folder && reference.is_none() {
-            return Ok(Self { commit: None, nodes: walk(context, Path::new(&address.url))?, repository: None });
+            let folder = Path::new(&address.url);
+            let head = || context.git(folder).command(["--git-dir=.git", "rev-parse", "--verify", "HEAD"]).text().ok();
+            let commit = folder.join(".git").exists().then(head).flatten();
+            return Ok(Self { commit, nodes: walk(context, folder)?, repository: None, remembered: OnceLock::new() });
         }
         let Fetched { repository, commit, nodes } = fetch::fetch(context, address, reference)?;
-        Ok(Self { commit: Some(commit), nodes, repository: Some(repository) })
+        Ok(Self { commit: Some(commit), nodes, repository: Some(repository), remembered: OnceLock::new() })
     }
 
     pub fn read(&self, context: &Context, keys: &[&str]) -> Result<Vec<Arc<[u8]>>> {
-        match &self.repository {
-            Some(repository) => repository.read(context, keys),
-            None => keys.iter().map(|path| disk::read(Path::new(path), MAX_SKILL_BYTES).map(Arc::from)).collect(),
-        }
+        let known = |key: &str| self.remembered.get()?.get(key).cloned();
+        let unknown: Vec<&str> = keys.iter().copied().filter(|key| known(key).is_none()).collect();
+        let read = match &self.repository {
+            Some(repository) => repository.read(context, &unknown),
+            None => unknown.iter().map(|path| disk::read(Path::new(path), MAX_SKILL_BYTES).map(Arc::from)).collect(),
+        };
+        let mut read = read?.into_iter();
+        Ok(keys.iter().filter_map(|key| known(key).or_else(|| read.next())).collect())
+    }
+
+    /// Only the first batch is held, which bounds the memory.
+    pub fn remember(&self, contents: HashMap<String, Arc<[u8]>>) {
+        let _ = self.remembered.set(contents);
+    }
+
+    /// Alike for two files only if their bytes are.
+    pub fn fingerprint(&self, key: &str) -> String {
+        let bytes = self.repository.is_none().then(|| disk::read(Path::new(key), MAX_SKILL_BYTES).ok()).flatten();
+        bytes.map_or_else(|| key.to_owned(), |bytes| files::digest(&bytes))
     }
 
     /// Everything below a folder, with its path from there.

@@ -1,3 +1,8 @@
+use repertoire_core::ops::{
+    Context,
+    tool_sets::{self, McpSet},
+    tools,
+};
 use serde_json::json;
 
 use super::*;
@@ -52,4 +57,16 @@ fn follows_its_own_templates_and_the_users_edits() {
     assert_contains(&sandbox.run(&["open", "train"]).stdout, "new core\nask\nbook\n\n# Train\nmine\n");
     edit(folder.join("SKILL.md"), "ask", "never ask");
     assert_contains(&sandbox.run(&["open", "train"]).stdout, "never ask");
+}
+
+#[test]
+fn answers_skilldocks_tools() {
+    let sandbox = Sandbox::new();
+    k_skill(&sandbox);
+    let plugin = sandbox.plugin();
+    let call = plugin.0.begin(Context::default());
+    let set = tool_sets::for_mcp(&[McpSet::SkillDock], &call.settings().unwrap().config);
+    let answer = |tool, arguments| tools::find(&set, tool).unwrap().call(&call, arguments).unwrap();
+    assert_contains(&answer("load_skill", json!({ "skill": "train", "runtime_mode": "dolshoi" })), "vault");
+    assert_contains(&answer("list_installed_skills", json!({})), r#"/kit","adapter":"k-skill""#);
 }

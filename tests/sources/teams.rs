@@ -135,3 +135,17 @@ fn writes_through_no_link_that_leaves_the_project() {
     assert_eq!(error_code(&sandbox, &["install", &upstream.url(), "--project"]), "outside_skill");
     assert!(!sandbox.home.join("skills").exists());
 }
+
+#[test]
+fn reproduces_a_folder_from_its_commit_or_else_from_its_files() {
+    let sandbox = Sandbox::new();
+    let upstream = Upstream::new(&sandbox, "kit", &["pdf"]);
+    upstream.add("uncommitted");
+    sandbox.json(&["install", "../kit", "--project"]);
+    assert_contains(&sandbox.read(LOCK), &upstream.git(&["rev-parse", "HEAD"]));
+    upstream.change("pdf", "first", "later");
+
+    let other = teammate(&sandbox);
+    other.json(&["install"]);
+    assert!(tree(&other.project) == tree(&sandbox.project));
+}

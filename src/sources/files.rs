@@ -22,6 +22,9 @@ use crate::{
 pub const MAX_SKILL_BYTES: u64 = 256 << 20;
 const PACKED_VERSION: u32 = 1;
 
+/// Each file's path, whether it is executable, and its length.
+type PackedIndex = Vec<(String, bool, usize)>;
+
 #[derive(Clone)]
 enum Content {
     Memory(Arc<[u8]>),
@@ -169,8 +172,7 @@ impl Files {
     }
 
     pub fn unpack(packed: &[u8]) -> Option<Self> {
-        let ((version, index), mut rest): ((u32, Vec<(String, bool, usize)>), _) =
-            postcard::take_from_bytes(packed).ok()?;
+        let ((version, index), mut rest): ((u32, PackedIndex), _) = postcard::take_from_bytes(packed).ok()?;
         let mut files = Self::default();
         for (path, executable, length) in index {
             files.by_path.insert(path, File::new(rest.split_off(..length)?, executable));
@@ -240,9 +242,10 @@ pub fn copy(from: &Path, to: &Path, shares: bool) -> Result<()> {
         let target: PathBuf = to.iter().chain(path.iter().skip(from.iter().count())).collect();
         let folder = if kind.is_dir() { &target } else { target.parent().unwrap_or(to) };
         fs::create_dir_all(folder).on("create", folder)?;
+        let is_shared = || shares && fs::hard_link(path, &target).is_ok();
         if kind.is_symlink() {
             super::links::create(&fs::read_link(path).on("read", path)?, &target, path.is_dir())?;
-        } else if !kind.is_dir() && !(shares && fs::hard_link(path, &target).is_ok()) && kind.is_file() {
+        } else if !kind.is_dir() && !is_shared() && kind.is_file() {
             fs::copy(path, &target).on("write", &target)?;
         }
     }

@@ -17,19 +17,19 @@ import { readSkills, withSkills } from './pool.js'
 import { ratio, table } from './report.js'
 import { benchAtScale, benchBesideMiniSearch, benchRanking } from './search.js'
 import { benchSources } from './sources.js'
-import { benchSources } from './sources.js'
 
 const text = { type: 'string' }
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { eval: text, cases: text, sizes: text, runs: text } })
 const runs = Number(values.runs ?? 3)
 const sets = values.eval && resolve(process.env.INIT_CWD ?? '.', values.eval)
+const sizes = values.sizes?.split(',').map(Number)
 /** DSH's provider needs minutes beyond this. */
 const MOST_FOR_DSH = 10_000
 
 /** `work(folder, count)` on each corpus and on the real pool, as `[label, result]`. */
-async function onEach(sizes, work) {
+async function onEach(usual, work) {
   const results = []
-  for (const count of values.sizes?.split(',').map(Number) ?? sizes) results.push([count, await work(corpus(count), count)])
+  for (const count of sizes ?? usual) results.push([count, await work(corpus(count), count)])
   const pool = sets && readSkills(sets, 'pool')
   if (pool) results.push([`${pool.length.toLocaleString('en')} real`, await withSkills(pool, (place) => work(place.personal, pool.length))])
   return results
@@ -98,12 +98,6 @@ const PARTS = {
     )
   },
 
-  async sources() {
-    const results = await benchSources({ runs, sizes: values.sizes?.split(',').map(Number) })
-    const rows = results.map(({ job, ours_ms, peer, peer_ms, target }) => [job, ours_ms, peer, peer_ms, ratio(peer_ms, ours_ms), `${target}x`])
-    table('Sources, beside the faster installer', ['Job', 'Repertoire, ms', 'Peer', 'Peer, ms', 'Ratio', 'Target'], rows)
-  },
-
   async search() {
     if (!sets) return
     rankingTables('Search by keywords', await benchRanking(sets))
@@ -114,7 +108,7 @@ const PARTS = {
   },
 
   model: async () => sets && rankingTables('Search with the model', await benchModel(sets)),
-  sources: async () => peerTable('Sources', await benchSources({ runs })),
+  sources: async () => peerTable('Sources', await benchSources({ runs, sizes })),
   memory: async () => peerTable('Memory', await benchMemory()),
   page: async () => table('The settings page at 10,000 skills', ['Figure', 'Value'], Object.entries(await benchPage(corpus(10_000)))),
   faults: reportFaults,

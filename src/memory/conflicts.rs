@@ -1,6 +1,6 @@
 //! The files that two clones changed in different ways, and settling them. Both versions stay in history.
 
-use std::{fs, io::Write};
+use std::{fs, io::Write, path::Path};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::{
     history::{self, FileChange},
-    record::{Sensitivity, set_field},
+    record::{MAX_FILE_BYTES, Sensitivity, set_field},
     records::Viewer,
     store::Store,
     writer::Writer,
@@ -42,17 +42,9 @@ pub struct Conflict {
     pub theirs: Option<String>,
 }
 
-pub fn paths(store: &Store) -> Result<Vec<String>> {
-    let entries = if store.exists() { store.list(&["ls-files", "--unmerged", "-z"])? } else { Vec::new() };
-    let mut paths: Vec<String> =
-        entries.iter().filter_map(|entry| Some(entry.split_once('\t')?.1.to_owned())).collect();
-    paths.dedup();
-    Ok(paths)
-}
-
 pub fn list(store: &Store, viewer: &Viewer) -> Result<Vec<Conflict>> {
     let mut conflicts = Vec::new();
-    for path in paths(store)? {
+    for path in store.unmerged()? {
         if !viewer.is_model
             || history::allowed(store, &[&path], &STAGES, &store.layout.skills, |record| viewer.sees(record))?[0]
         {
@@ -72,7 +64,7 @@ fn sides(store: &Store, path: &str) -> Result<[Option<Vec<u8>>; 3]> {
 /// Gives the file's path, and the merge's commit if this was its last conflict.
 pub fn resolve(store: &Store, viewer: &Viewer, typed: &str, strategy: Strategy) -> Result<(String, Option<String>)> {
     store.require()?;
-    let (mut writer, path, open) = (Writer::begin(store)?, store.inside(typed), paths(store)?);
+    let (mut writer, path, open) = (Writer::begin(store)?, store.inside(typed), store.unmerged()?);
     if !open.contains(&path) {
         return Err(
             Error::not_found(format!("`{}` is not in conflict", shorten(typed, 200))).hint("see `evolve conflicts`")
@@ -81,6 +73,10 @@ pub fn resolve(store: &Store, viewer: &Viewer, typed: &str, strategy: Strategy) 
     let change = FileChange { path: path.clone(), change: "changed" };
     history::require_own(store, viewer, &[change], &STAGES, "settle that conflict")?;
     let (file, [base, ours, theirs]) = (store.layout.path(&path), sides(store, &path)?);
+    if is_settled_by_hand(&file, [&ours, &theirs]) {
+        let error = Error::new(Code::Conflict, format!("{path} has been settled by hand, and is not overwritten"));
+        return Err(error.hint("`git add` it in the store, then sync"));
+    }
     let take = |side: &str| writer.run(["checkout", "--quiet", side, "--", &path]).map(drop);
     match (strategy, ours, theirs) {
         (Strategy::Both, Some(ours), Some(theirs)) => {
@@ -95,14 +91,22 @@ pub fn resolve(store: &Store, viewer: &Viewer, typed: &str, strategy: Strategy) 
     Ok((path, conclude(&mut writer)?))
 }
 
+/// Without git's markers, and like neither side.
+fn is_settled_by_hand(file: &Path, sides: [&Option<Vec<u8>>; 2]) -> bool {
+    let Ok(text) = disk::read_text(file, MAX_FILE_BYTES) else { return false };
+    let is_same = |side: &Vec<u8>| text::decode(side).is_ok_and(|side| side.lines().eq(text.lines()));
+    !text.lines().any(|line| line.starts_with("<<<<<<<")) && !sides.into_iter().flatten().any(is_same)
+}
+
 /// Commits a merge that has no conflict left, and then the writes that waited for it.
 pub(super) fn conclude(writer: &mut Writer) -> Result<Option<String>> {
-    if writer.unfinished() != Some("merge") || !paths(writer.store)?.is_empty() {
+    if writer.unfinished() != Some("merge") || !writer.store.unmerged()?.is_empty() {
         return Ok(None);
     }
     writer.run(["commit", "--quiet", "--no-gpg-sign", "--no-edit", "--cleanup=strip"])?;
     let commit = writer.store.find_commit("HEAD")?;
-    writer.pay().map(|()| commit)
+    writer.pay();
+    Ok(commit)
 }
 
 /// Every line of both bodies, under one frontmatter that is still valid.

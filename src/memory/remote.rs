@@ -198,7 +198,7 @@ fn merge(store: &Store, branch: &str) -> Result<usize> {
 }
 
 fn require_no_conflict(store: &Store) -> Result<()> {
-    let paths = conflicts::paths(store)?;
+    let paths = store.unmerged()?;
     let Some(first) = paths.first() else { return Ok(()) };
     let cause = format!("both sides changed {}, so nothing was pushed: {first}", text::count(paths.len(), "file"));
     let more = if paths.len() > 1 { " and others" } else { "" };

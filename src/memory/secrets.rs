@@ -40,7 +40,7 @@ const fn rule(cues: &'static [&'static str], pattern: &'static str, confirms: fn
 /// A value in quotes, or up to a space or the punctuation of a Chinese sentence.
 macro_rules! value {
     () => {
-        r#"(?:"([^"\r\n]+)"|'([^'\r\n]+)'|`([^`\r\n]+)`|(?u:“([^”\r\n]+)”)|["']?([!#-&(-_a-~][!-_a-~]*))"#
+        r#"(?:"([^"\r\n]+)"|'([^'\r\n]+)'|`([^`\r\n]+)`|(?u:“([^“”\r\n]+)”)|["']?([!#-&(-_a-~][!-_a-~]*))"#
     };
 }
 macro_rules! assigned {
@@ -63,7 +63,7 @@ static SECRETS: [(Kind, Rule); 14] = [
         Kind::PrivateKey,
         rule(
             &["private key"],
-            r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:(?s:.*?)-----END [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----|(?:(?:\s|\\n)*(?:[A-Za-z0-9+/=]{16,}|(?:Proc-Type|DEK-Info):.*))*)",
+            r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:(?:[^-]|-[^-])*-----END [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----|(?:(?:\s|\\n)*(?:[A-Za-z0-9+/=]{16,}|(?:Proc-Type|DEK-Info):.*))*)",
             |_| true,
         ),
     ),
@@ -134,7 +134,7 @@ static SECRETS: [(Kind, Rule); 14] = [
         Kind::Password,
         rule(
             &["curl", "mysql"],
-            r#"\bcurl\b.*? (?:-u|--user) *["']?[^\s:]+:([^\s"']+)|\bmysql\w* (?:.*? )?-p["']?([^\s"']+)"#,
+            r#"\bcurl\b.{0,200}? (?:-u|--user) *["']?[^\s:]+:([^\s"']+)|\bmysql\w* (?:.{0,100}? )?-p["']?([^\s"']+)"#,
             |found| !is_reference(found) && !is_common(found.value),
         ),
     ),

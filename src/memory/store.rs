@@ -165,6 +165,15 @@ impl<'a> Store<'a> {
         Ok(lines.iter().filter_map(|line| line.get(3..)).map(String::from).collect())
     }
 
+    /// The files in conflict.
+    pub fn unmerged(&self) -> Result<Vec<String>> {
+        let entries = if self.exists() { self.list(&["ls-files", "--unmerged", "-z"])? } else { Vec::new() };
+        let mut paths: Vec<String> =
+            entries.iter().filter_map(|entry| Some(entry.split_once('\t')?.1.to_owned())).collect();
+        paths.dedup();
+        Ok(paths)
+    }
+
     pub(super) fn staged(&self) -> Result<Vec<String>> {
         self.list(&["diff", "--cached", "--name-only", "--no-renames", "-z"])
     }

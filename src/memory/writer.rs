@@ -90,7 +90,8 @@ impl<'a> Writer<'a> {
             paths.for_each(|path| remove_scratch_files(&self.store.layout.path(path)));
         }
         self.note(true)?;
-        self.pay()
+        self.pay();
+        Ok(())
     }
 
     /// Removes the locks of a git that died with its writer.
@@ -110,13 +111,13 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    /// Makes the commits that are owed, unless they must wait for a merge.
-    pub fn pay(&mut self) -> Result<()> {
-        while !self.owed.is_empty() && self.unfinished().is_none() {
-            self.commit(&self.owed[0].message, &self.owed[0].paths)?;
-            self.owed.remove(0);
+    /// Makes the commits that are owed, unless they must wait for a merge. One that fails stays owed, and stops no other.
+    pub fn pay(&mut self) {
+        if self.unfinished().is_none() {
+            let mut owed = self.owed.clone();
+            owed.retain(|Commit { message, paths }| self.commit(message, paths).is_err());
+            self.owed = owed;
         }
-        Ok(())
     }
 
     /// What git is in the middle of.
@@ -141,9 +142,16 @@ impl<'a> Writer<'a> {
     /// Takes the steps and commits them, or leaves everything as it was. Gives the commit, if one was made.
     pub fn apply(&mut self, steps: &[Step], message: &str) -> Result<Option<String>> {
         self.store.cancel.check()?;
-        let commits = self.store.config().auto_commit;
+        let (commits, paths) = (self.store.config().auto_commit, self.paths_of(steps)?);
+        if self.unfinished().is_some()
+            && let Some(path) = self.store.unmerged()?.iter().find(|path| paths.contains(path))
+        {
+            return Err(
+                Error::new(Code::Conflict, format!("{path} is in conflict")).hint("settle it with `evolve resolve`")
+            );
+        }
         if commits {
-            self.owe(message, self.paths_of(steps)?)?;
+            self.owe(message, paths)?;
         }
         let mut undo = Vec::new();
         let outcome = steps.iter().try_for_each(|step| self.take(step, &mut undo));

@@ -13,7 +13,6 @@ use crate::{
     memory::{
         Kind, State, Unreadable,
         clusters::{self, Cluster},
-        conflicts,
         drafts::{self, Stage},
         remote,
     },
@@ -126,7 +125,7 @@ fn status(call: &Call, _: NoParams) -> Result<Status> {
         behind,
         clean: uncommitted.is_empty(),
         uncommitted: for_user(uncommitted),
-        conflicts: for_user(conflicts::paths(&store)?),
+        conflicts: for_user(store.unmerged()?),
         broken: broken(&view),
         count: kinds.values().sum(),
         kinds,

@@ -85,5 +85,5 @@ fn resolve(call: &Call, params: ResolveParams) -> Result<Resolved> {
     let store = store(call)?;
     let (path, commit) = conflicts::resolve(&store, &viewer(call), &params.path, params.strategy)?;
     follow_skills(call);
-    Ok(Resolved { path, remaining: conflicts::paths(&store)?.len(), commit })
+    Ok(Resolved { path, remaining: store.unmerged()?.len(), commit })
 }

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     disk::{self, Holds},
-    error::{Error, IoContext, Result},
+    error::{Code, Error, IoContext, Result},
     frontmatter::{self, Frontmatter},
     text::{self, shorten},
 };

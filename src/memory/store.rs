@@ -118,7 +118,7 @@ impl<'a> Store<'a> {
         let finished = self.git(arguments).finish()?;
         match finished.exit_code {
             Some(0) => Ok(Some(String::from_utf8_lossy(&finished.stdout).trim_end().to_owned())),
-            Some(1) => Ok(None),
+            Some(code) if code == 1 || finished.stderr.is_empty() => Ok(None),
             _ => Err(crate::git::failure(&finished)),
         }
     }

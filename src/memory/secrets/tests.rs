@@ -1,0 +1,87 @@
+use super::*;
+
+fn found(text: &str) -> Vec<&str> {
+    find(text).into_iter().map(|(_, range)| &text[range]).collect()
+}
+
+#[test]
+fn finds_exactly_the_secret() {
+    // Put together here, so that scanners do not take this file for a leak.
+    let random = "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8";
+    let tokens = ["ghp_", "github_pat_", "glpat-", "sk-", "sk-ant-api03-", "sk_live_", "xoxb-", "AIza", "npm_", "hf_"];
+    for token in
+        tokens.map(|start| format!("{start}{random}")).into_iter().chain([format!("AKIA{}", "IOSFODNN7EXAMPLE")])
+    {
+        assert_eq!(found(&format!("用{token}登录, or ({token}).")), [&token, &token]);
+    }
+    let key = format!("-----BEGIN RSA {0}-----\nMIIEow\n{random}\n-----END RSA {0}-----", "PRIVATE KEY");
+    assert_eq!(found(&format!("a\n{key}\nb")), [&key]);
+    let cut = key.split("\n-----END").next().unwrap().replace("MIIEow\n", "");
+    assert_eq!(found(&format!("{cut}\nand so on")), [&cut]);
+    for (text, secret) in [
+        ("password: hunter2", "hunter2"),
+        ("Password = swordfish for staging", "swordfish"),
+        ("DB_PASSWORD=p@ss,w0rd!", "p@ss,w0rd!"),
+        ("password: $ecr3t", "$ecr3t"),
+        ("**Password:** hunter2", "hunter2"),
+        (r#"{"password": "two words"}"#, "two words"),
+        ("the password is hunter2.", "hunter2"),
+        ("the password for the staging box is Tr0ub4dor", "Tr0ub4dor"),
+        ("my password is swordfish", "swordfish"),
+        ("my password is correcthorse and more", "correcthorse"),
+        ("PASSWORD=Secret.Pass", "Secret.Pass"),
+        ("password: |\n  hunter2\nuser: me", "hunter2"),
+        ("银行卡号：6222 0212 3456 7890", "6222 0212 3456 7890"),
+        ("passport no. E12345678", "E12345678"),
+        ("the password password=hunter2", "password=hunter2"),
+        ("login --password hunter22 now", "hunter22"),
+        ("数据库密码是Abc12345，别外传", "Abc12345"),
+        ("密码：123456", "123456"),
+        ("api_key: abcdef123456", "abcdef123456"),
+        ("aws_secret_access_key = wJalrXUtnFEMI/K7MDENG/bPxRfiCY", "wJalrXUtnFEMI/K7MDENG/bPxRfiCY"),
+        ("the API key is 9f8e7d6c5b4a39281706", "9f8e7d6c5b4a39281706"),
+        ("postgres://app:s3cret@db:5432/app", "s3cret"),
+        ("curl -u me:s3cret https://example.com", "s3cret"),
+        ("mysql -u root -ps3cret app", "s3cret"),
+        ("Authorization: Bearer abc.def.123", "abc.def.123"),
+        ("card 4111 1111 1111 1111.", "4111 1111 1111 1111"),
+        ("card 4111 1111 1111 1111 123", "4111 1111 1111 1111 123"),
+        ("amex 3782-822463-10005", "3782-822463-10005"),
+        ("卡号5555555555554444", "5555555555554444"),
+        ("身份证11010519491231002X。", "11010519491231002X"),
+        ("SSN 123-45-6789", "123-45-6789"),
+    ] {
+        assert_eq!(found(text), [secret], "{text}");
+    }
+}
+
+#[test]
+fn leaves_technical_text_alone() {
+    for text in [
+        "fixed in 9fceb02d0ae598e95dc970b74767f19372d61af8 and 1234567",
+        "at 2027-01-04T12:00:46.123Z, 1798977646123, 1798977646123456789 and 20270104120046",
+        "clone git@github.com:me/repo.git or ssh://git@host.example:22/a, then scp me@box.example:/tmp",
+        "react@18.3.1, v10.200.3000, 192.168.100.200:8080, 0.4111111111111111",
+        "550e8400-e29b-41d4-a716-446655440000",
+        "token: $GITHUB_TOKEN, password=${DB_PASSWORD}, api_key: <your key>, secret: {{ vault }}",
+        "token = os.environ['TOKEN']; password = config.password; apiKey: process.env.API_KEY",
+        "password: string; max_token: 4096; PWD=/home/me/app; id-token: write",
+        "The password is stored in the vault. Password: see the wiki. The token is short-lived.",
+        "The password is bcrypt-hashed, and the password reset page uses token authentication.",
+        "pip install sk-learn-contrib-extras-bundle; mysql -p app; Bearer authentication",
+        "password: <REDACTED> and https://me:<REDACTED>@host",
+        "pwd: prints the folder. Password: rotation is monthly. The token is ERC20-compatible.",
+        "password:\n  valueFrom:\n    secretKeyRef: db; the password is different for each host",
+        "密码是必填项，令牌为空时重试",
+    ] {
+        assert_eq!(found(text), [""; 0], "{text}");
+        assert!(!has_contact(text), "{text}");
+    }
+}
+
+#[test]
+fn notices_contacts() {
+    for text in ["mail ann@example.com: soon", "电话13812345678", "+1 415 555 0100", "(415) 555-0100"] {
+        assert!(has_contact(text) && find(text).is_empty(), "{text}");
+    }
+}

@@ -154,8 +154,9 @@ pub(super) fn unreadable(fault: Fault) -> Error {
 
 /// Without blank lines around it, and the same from every system. The first line keeps its indent.
 pub(super) fn tidy(content: &str) -> String {
+    let content = content.replace("\r\n", "\n").replace('\r', "\n");
     let blank = &content[..content.len() - content.trim_start().len()];
-    content[blank.rfind('\n').map_or(0, |at| at + 1)..].trim_end().replace("\r\n", "\n")
+    content[blank.rfind('\n').map_or(0, |at| at + 1)..].trim_end().to_owned()
 }
 
 /// An ISO 8601 date or time. Without an offset it is in UTC.

@@ -163,6 +163,7 @@ fn a_record_reads_the_same_however_an_editor_saved_it() {
         format!("\u{feff}\r\n{}", clean.replace('\n', "\r\n")).into_bytes(),
         clean.replace("---", "--- ").replace("title", "Title").replace("warning", "Warning").into(),
         clean.replace("[node, tools]", "node tools").into(),
+        clean.replace("npm.\n", "npm.\r").into(),
         utf16,
     ];
     let sandbox = Sandbox::new();

@@ -85,7 +85,7 @@ pub fn is_said_password(found: &Candidate) -> bool {
     let before = found.before.trim_end_matches(['"', '\'', '`', '“', ' ', ':', '：']);
     let is_stated =
         [" is", " was", " now", "是", "为", "為", "成", "--password"].iter().any(|end| before.ends_with(end));
-    let is_last = found.after.trim_start_matches(['.', ' ']).lines().next().is_none_or(str::is_empty);
+    let is_last = found.after.trim_start_matches(['.', ' ']).chars().next().is_none_or(char::is_control);
     let is_word = found.value.chars().all(|c| c.is_alphabetic() || "-_/:=' ".contains(c));
     let is_odd = !is_word && found.value.len() >= 6;
     let is_long = found.value.len() >= if is_last { 6 } else { 9 };

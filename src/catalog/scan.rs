@@ -204,8 +204,18 @@ impl Walk<'_> {
         }
         children.retain(|(name, kind)| !kind.is_file() && !find::is_tool_folder(name));
         if depth < max_scan_depth {
-            for (name, kind) in children {
-                self.visit(&format!("{relative}/{name}"), real.join(name), kind, depth + 1);
+            let parts = children.par_chunks(PARALLEL_FROM).map(|chunk| {
+                let mut walk = Walk { branch: Branch::default(), ..*self };
+                for (name, kind) in chunk {
+                    walk.visit(&format!("{relative}/{name}"), real.join(name), *kind, depth + 1);
+                }
+                walk.branch
+            });
+            for part in parts.collect::<Vec<_>>() {
+                self.branch.sightings.extend(part.sightings);
+                self.branch.folders.extend(part.folders);
+                self.branch.link_targets.extend(part.link_targets);
+                self.branch.unexplored.extend(part.unexplored);
             }
         } else if !children.is_empty() {
             self.branch.unexplored.push(relative.to_owned());

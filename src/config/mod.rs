@@ -60,6 +60,9 @@ impl Settings {
     }
 }
 
+/// Settings, with the stamps of the files that they were read from.
+type Loaded = (Vec<Option<Stamp>>, Arc<Settings>);
+
 /// The folder that holds our state, and the settings, which follow their file as it changes.
 pub struct Home {
     pub folder: PathBuf,
@@ -68,7 +71,7 @@ pub struct Home {
     pub bundled_dir: Option<PathBuf>,
     file_is_required: bool,
     option: Option<Value>,
-    loaded: Mutex<Option<(Vec<Option<Stamp>>, Arc<Settings>)>>,
+    loaded: Mutex<Option<Loaded>>,
 }
 
 impl Home {

@@ -10,6 +10,9 @@ use std::{
 use super::{snapshot::Snapshot, state::Stale, zones::Zone};
 use crate::disk;
 
+/// How many folders up from a zone are followed. Outside Linux, watching a folder means hearing of all below it.
+const WAY_STEPS: usize = if cfg!(target_os = "linux") { usize::MAX } else { 2 };
+
 #[derive(Clone, PartialEq)]
 enum Effect {
     Layout,
@@ -38,8 +41,15 @@ impl Interests {
         let mut seen = HashSet::new();
         let zones = snapshots.iter().flat_map(|snapshot| snapshot.layout.zones.iter().zip(&snapshot.scans));
         for (zone, scan) in zones.filter(|(zone, _)| seen.insert(*zone)) {
-            for path in zone.root.ancestors().take(2).chain([scan.real_root.as_path()]) {
-                interests.anchor(path, &Effect::Zone(zone.clone()));
+            // Moving any folder on the way changes what a path leads to.
+            let targets =
+                scan.branches.iter().flat_map(|branch| &branch.link_targets).filter_map(|target| target.parent());
+            let ways: HashSet<&Path> = targets.chain([zone.root.as_path(), &scan.real_root]).collect();
+            let steps = ways
+                .iter()
+                .flat_map(|way| way.ancestors().take(WAY_STEPS).filter(|step| step.ancestors().nth(2).is_some()));
+            for step in steps.collect::<HashSet<_>>() {
+                interests.anchor(step, &Effect::Zone(zone.clone()));
             }
             if scan.exists && scan.flaw.is_none() {
                 interests.inside.entry(scan.real_root.clone()).or_default().push(Effect::Child(zone.clone()));

@@ -232,18 +232,20 @@ impl Walk<'_> {
     }
 
     fn follow(&mut self, relative: &str, link: &Path) -> Option<PathBuf> {
+        self.branch.link_targets.extend(fs::read_link(link).map(|target| link.with_file_name("").join(target)));
         let flaw = match dunce::canonicalize(link) {
             Ok(real) => match self.scanner.escape(&real) {
-                Some(flaw) => flaw,
+                Some(flaw) => {
+                    self.branch.link_targets.pop();
+                    flaw
+                }
                 None => {
                     self.branch.link_targets.push(real.clone());
+                    self.branch.link_targets.dedup();
                     return Some(real);
                 }
             },
-            Err(error) => {
-                self.branch.link_targets.extend(fs::read_link(link).map(|target| link.with_file_name("").join(target)));
-                Flaw::new(Rule::Unreadable, None, format!("the link leads nowhere: {error}"))
-            }
+            Err(error) => Flaw::new(Rule::Unreadable, None, format!("the link leads nowhere: {error}")),
         };
         self.broken(relative, flaw);
         None
@@ -264,7 +266,7 @@ impl Walk<'_> {
         let location = Location { file: zone.path_of(&relative), is_flat: zone.is_flat(&relative, &config.marker) };
         let reading = match Card::read(&location) {
             Ok(card) => Reading::Skill(Arc::new(card)),
-            Err(flaw) if location.is_flat && flaw.rule == Rule::FrontmatterMissing => Reading::Other,
+            Err(flaw) if location.is_no_skill(&flaw) => Reading::Other,
             Err(flaw) => {
                 // A failure to read may pass without the file changing.
                 stamp = stamp.filter(|_| flaw.rule != Rule::Unreadable);

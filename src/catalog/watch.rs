@@ -87,13 +87,13 @@ fn follow(state: &State, inbox: &Receiver<Signal>, watches: &mut Watches) {
         let snapshots = state.snapshots();
         let is_same =
             snapshots.len() == watched.len() && snapshots.iter().zip(&watched).all(|(new, old)| Arc::ptr_eq(new, old));
-        let mut added = false;
+        let mut has_gap = false;
         if watches.system.is_some() && !(is_same && watches.is_complete) {
             interests = Interests::of(&snapshots, &state.home.config_files());
-            added = watches.cover(&interests);
+            has_gap = watches.cover(&interests);
             watched = snapshots;
         }
-        if added {
+        if has_gap {
             // What changed in a folder before its watch began sent no event.
             stale.everything = true;
         } else {
@@ -172,13 +172,17 @@ struct Watches {
 }
 
 impl Watches {
-    /// Watches exactly the folders of interest, as far as the system lets it. Says whether any is new.
+    /// Watches exactly the folders of interest, as far as the system lets it. Says whether events may have been missed.
     fn cover(&mut self, interests: &Interests) -> bool {
         let Some(system) = &mut self.system else { return false };
         let mut wanted = interests.folders();
         if !PER_FOLDER {
             let trees = wanted.clone();
             wanted.retain(|folder, _| !folder.ancestors().skip(1).any(|above| trees.get(above) == Some(&true)));
+        }
+        if wanted.len() == self.active.len() && wanted.keys().all(|folder| self.active.contains(*folder)) {
+            self.is_complete = true;
+            return false;
         }
         let mut batch = system.paths_mut();
         for folder in self.active.extract_if(|folder| !wanted.contains_key(folder.as_path())) {
@@ -207,12 +211,15 @@ impl Watches {
             self.system = None;
             self.active.clear();
         }
-        self.active.len() > before
+        // On macOS a batch stops every watch for a moment.
+        self.active.len() > before || (self.is_complete && !PER_FOLDER)
     }
 
     /// The empty path stands for all.
     fn forget(&mut self, replaced: &HashSet<PathBuf>) {
         let all = replaced.contains(Path::new(""));
-        self.active.retain(|folder| !all && !folder.ancestors().any(|path| replaced.contains(path)));
+        for folder in self.active.extract_if(|folder| all || folder.ancestors().any(|path| replaced.contains(path))) {
+            let _ = self.system.as_mut().map(|system| system.unwatch(&folder));
+        }
     }
 }

@@ -8,7 +8,10 @@ use std::{
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::{document::Document, rules::Flaw};
+use super::{
+    document::Document,
+    rules::{Flaw, Rule},
+};
 use crate::{disk, error::Result, text};
 
 pub const MAX_BYTES: u64 = 8 << 20;
@@ -31,6 +34,12 @@ impl Location {
         if self.is_flat { self.file.file_stem() } else { self.folder().file_name() }
             .unwrap_or_default()
             .to_string_lossy()
+    }
+
+    /// Whether a flat file that does not load was never meant to.
+    pub fn is_no_skill(&self, flaw: &Flaw) -> bool {
+        self.is_flat
+            && (flaw.rule == Rule::FrontmatterMissing || self.folder_name().to_ascii_lowercase().starts_with("readme"))
     }
 
     pub fn read_text(&self) -> Result<String> {

@@ -51,7 +51,12 @@ fn keeps_following_a_folder_or_zone_that_was_replaced() {
     sandbox.skill(folder, "live 0");
     let plugin = sandbox.plugin();
     comes_to_list(&plugin, &["live 0"]);
-    for (index, replaced) in [folder, "project/.agents/skills", "project/.agents"].into_iter().enumerate() {
+    for (index, replaced) in [folder, "project/.agents/skills", "project/.agents", "project"]
+        [..if cfg!(target_os = "linux") { 4 } else { 3 }]
+        .iter()
+        .copied()
+        .enumerate()
+    {
         fs::rename(sandbox.root.join(replaced), sandbox.root.join(format!("old-{index}"))).unwrap();
         for description in ["live anew", "live and edited"] {
             sandbox.skill(folder, description);
@@ -106,4 +111,26 @@ fn a_cached_scan_misses_no_edit_of_the_same_size_and_time() {
         fs::File::options().write(true).open(&files[7]).unwrap().set_modified(modified).unwrap();
     }
     assert_eq!(column(&sandbox.json(&["list", "after!"])["items"], "name"), ["s7"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn follows_a_link_whose_way_is_changed() {
+    use std::os::unix::fs::symlink;
+    let sandbox = Sandbox::new();
+    sandbox.skill("v1/skills/kit", "live 1");
+    sandbox.skill("v2/skills/kit", "live 2");
+    sandbox.write("home/.dsh/skills/.keep", "");
+    symlink("v1", sandbox.root.join("current")).unwrap();
+    symlink(sandbox.root.join("current/skills/kit"), sandbox.home.join(".dsh/skills/kit")).unwrap();
+    let plugin = sandbox.plugin();
+    comes_to_list(&plugin, &["live 1"]);
+    symlink("v2", sandbox.root.join("next")).unwrap();
+    fs::rename(sandbox.root.join("next"), sandbox.root.join("current")).unwrap();
+    comes_to_list(&plugin, &["live 2"]);
+    fs::rename(sandbox.root.join("v2"), sandbox.root.join("old")).unwrap();
+    for description in ["live 3", "live 4"] {
+        sandbox.skill("v2/skills/kit", description);
+        comes_to_list(&plugin, &[description]);
+    }
 }

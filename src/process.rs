@@ -26,6 +26,8 @@ const RUNAWAY_BYTES: usize = 1 << 30;
 #[derive(Default)]
 pub struct Options {
     pub input: Option<Vec<u8>>,
+    /// Without `input`, it reads our own stdin in place of nothing.
+    pub shares_stdin: bool,
     pub timeout: Option<Duration>,
     /// For each of stdout and stderr.
     pub max_output_bytes: Option<usize>,
@@ -61,9 +63,15 @@ pub fn run(mut command: Command, options: Options, cancel: &Cancel) -> Result<Fi
             .hint(format!("install {program}, then try again")),
         None => Error::new(Code::Io, format!("cannot run `{program}`: {error}")),
     };
-    let stdin = if options.input.is_some() { Stdio::piped() } else { Stdio::null() };
+    let stdin = match options.input {
+        Some(_) => Stdio::piped(),
+        None if options.shares_stdin => Stdio::inherit(),
+        None => Stdio::null(),
+    };
     command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = spawn(command, options.isolated).map_err(failed)?;
+    #[cfg(unix)]
+    let _watchdog = options.isolated.then(|| Watchdog::over(child.id()));
     if let (Some(mut pipe), Some(input)) = (child.stdin().take(), options.input) {
         thread::spawn(move || pipe.write_all(&input));
     }
@@ -104,6 +112,29 @@ fn spawn(command: Command, isolated: bool) -> io::Result<Box<dyn ChildWrapper>> 
         command.wrap(process_wrap::std::JobObject);
     }
     command.spawn()
+}
+
+/// Kills a session if we die first, however we die, which closes our end of its pipe.
+#[cfg(unix)]
+struct Watchdog(Option<std::process::Child>);
+
+#[cfg(unix)]
+impl Watchdog {
+    fn over(leader: u32) -> Self {
+        let mut command = Command::new("/bin/sh");
+        command.args(["-c", &format!("read -r _; kill -s KILL -- -{leader}")]).env_clear();
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        Self(command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok())
+    }
+}
+
+#[cfg(unix)]
+impl Drop for Watchdog {
+    fn drop(&mut self) {
+        if let Some(shell) = &mut self.0 {
+            let _ = shell.kill().and_then(|()| shell.wait());
+        }
+    }
 }
 
 #[derive(Default)]

@@ -100,7 +100,7 @@ pub struct Ui<'a, 'b> {
     pub call: Call<'a>,
     pub json: bool,
     streams: &'a mut Streams<'b>,
-    /// Only a process of our own has one, or may catch signals.
+    /// Only a process of our own has one.
     progress: Option<&'a progress::Display>,
     catches_signals: bool,
 }
@@ -118,7 +118,7 @@ impl<'a, 'b> Ui<'a, 'b> {
     /// Calls an operation and prints nothing.
     pub fn ask<P, R>(&mut self, operation: &Op<P, R>, params: P) -> Result<R> {
         if operation.about.effect != Effect::Reads
-            && self.progress.is_some()
+            && self.has_own_process()
             && !std::mem::replace(&mut self.catches_signals, true)
         {
             // Scripts and git run in sessions of their own, which Ctrl-C does not reach. A second one ends us at once.
@@ -152,6 +152,11 @@ impl<'a, 'b> Ui<'a, 'b> {
     ) -> Result<Exit> {
         let result = self.ask(operation, params)?;
         self.show(&result, for_people).map(|()| SUCCESS)
+    }
+
+    /// False inside a host, whose signals and stdin are not ours.
+    pub fn has_own_process(&self) -> bool {
+        self.progress.is_some()
     }
 
     pub fn is_terminal(&self) -> bool {

@@ -69,9 +69,14 @@ impl Command {
                 }
             }),
             Self::Run { name, script, args, timeout } => {
-                let outcome = ui.ask(&RUN, RunParams { name, script, args, timeout })?;
+                let outcome = ui
+                    .ask(&RUN, RunParams { name, script, args, timeout, attached: ui.has_own_process() && !ui.json })?;
                 ui.show(&outcome, |ui, outcome| {
-                    ui.content(&outcome.stdout, false);
+                    if ui.is_terminal() {
+                        ui.content(&outcome.stdout, false)
+                    } else {
+                        ui.bytes(&outcome.exact_stdout)
+                    }
                     ui.content(&outcome.stderr, true);
                     if outcome.truncated {
                         ui.note("The output was truncated.");

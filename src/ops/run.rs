@@ -49,6 +49,9 @@ pub struct RunParams {
     pub args: Vec<String>,
     /// In seconds; 120 if not given.
     pub timeout: Option<f64>,
+    /// Only the command line can say so.
+    #[serde(skip)]
+    pub attached: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -101,8 +104,9 @@ fn run(call: &Call, params: RunParams) -> Result<Outcome> {
         return Err(Error::new(Code::Forbidden, "a script cannot be kept read-only outside the host's sandbox")
             .hint("use skill.plan_run"));
     }
+    let attached = params.attached;
     let PlannedRun { id, plan } = plan_run(call, params)?;
-    let outcome = script::execute(&plan, call.environment(), &call.cancel)?;
+    let outcome = script::execute(&plan, attached, call.environment(), &call.cancel)?;
     call.library.ledger.record(Activity::Run, &id);
     Ok(outcome)
 }
@@ -110,7 +114,7 @@ fn run(call: &Call, params: RunParams) -> Result<Outcome> {
 fn finish_run(call: &Call, params: FinishRunParams) -> Result<ToolText> {
     let FinishRunParams { id, exit_code, stdout, stderr, timed_out, truncated, denied } = params;
     call.library.ledger.record(Activity::Run, &call.find(&id)?.1.id);
-    let text = outcome_text(&Outcome { exit_code, stdout, stderr, timed_out, truncated });
+    let text = outcome_text(&Outcome { exit_code, stdout, stderr, timed_out, truncated, ..Outcome::default() });
     Ok(ToolText {
         text: if denied {
             text + "\nThe conversation's sandbox denied the script something that it tried."

@@ -2,6 +2,7 @@
 
 use std::{
     collections::BTreeMap,
+    io::IsTerminal,
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -21,6 +22,7 @@ use crate::{
 const DEFAULT_TIMEOUT_SECONDS: f64 = 120.0;
 const MAX_TIMEOUT_SECONDS: f64 = 86_400.0;
 const MAX_OUTPUT_BYTES: usize = 256 << 10;
+const MAX_ATTACHED_OUTPUT_BYTES: usize = 16 << 20;
 
 const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
 const POWERSHELL: &str = if cfg!(windows) { "powershell" } else { "pwsh" };
@@ -64,6 +66,8 @@ pub struct Outcome {
     pub stderr: String,
     pub timed_out: bool,
     pub truncated: bool,
+    #[serde(skip)]
+    pub exact_stdout: Vec<u8>,
 }
 
 /// The script runs in the caller's folder, so that paths among its arguments mean what they say.
@@ -142,12 +146,14 @@ fn powershell_word(word: &str) -> String {
     format!("'{doubled}'")
 }
 
-pub fn execute(plan: &Plan, environment: &Environment, cancel: &Cancel) -> Result<Outcome> {
+/// An `attached` script is part of the user's own pipeline: it reads their input, and may write far more.
+pub fn execute(plan: &Plan, attached: bool, environment: &Environment, cancel: &Cancel) -> Result<Outcome> {
     let mut command = process::command(&plan.argv[0], environment);
     command.args(&plan.argv[1..]).envs(&plan.env).current_dir(&plan.workdir);
     let options = process::Options {
         timeout: Some(Duration::from_millis(plan.timeout_ms)),
-        max_output_bytes: Some(plan.max_output_bytes),
+        max_output_bytes: Some(if attached { MAX_ATTACHED_OUTPUT_BYTES } else { plan.max_output_bytes }),
+        shares_stdin: attached && !std::io::stdin().is_terminal(),
         isolated: true,
         input: None,
     };
@@ -158,6 +164,7 @@ pub fn execute(plan: &Plan, environment: &Environment, cancel: &Cancel) -> Resul
         stderr: String::from_utf8_lossy(&finished.stderr).into_owned(),
         timed_out: finished.timed_out,
         truncated: finished.truncated,
+        exact_stdout: finished.stdout,
     })
 }
 

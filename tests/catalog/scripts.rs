@@ -53,13 +53,23 @@ fn a_timeout_kills_the_scripts_children_too() {
 }
 
 #[test]
-fn an_interrupt_kills_the_script() {
-    let sandbox = with_script("echo $$ > pid.tmp; mv pid.tmp pid; sleep 600");
-    let mut command = sandbox.command(&["run", "kit", "scripts/go.sh"]).stderr(Stdio::null()).spawn().unwrap();
-    eventually("the script starts", || sandbox.project.join("pid").exists());
-    sandbox.program("sh").args(["-c", &format!("kill -INT {}", command.id())]).status().unwrap();
-    assert_eq!(command.wait().unwrap().code(), Some(130));
-    eventually("the script ends", || !is_running(&sandbox, &sandbox.read("project/pid")));
+fn a_script_never_outlives_its_runner() {
+    for (signal, code) in [("INT", Some(130)), ("KILL", None)] {
+        let sandbox = with_script("echo $$ > pid.tmp; mv pid.tmp pid; sleep 600");
+        let mut command = sandbox.command(&["run", "kit", "scripts/go.sh"]).stderr(Stdio::null()).spawn().unwrap();
+        eventually("the script starts", || sandbox.project.join("pid").exists());
+        sandbox.program("sh").args(["-c", &format!("sleep 0.5; kill -{signal} {}", command.id())]).status().unwrap();
+        assert_eq!(command.wait().unwrap().code(), code);
+        eventually("the script ends", || !is_running(&sandbox, &sandbox.read("project/pid")));
+    }
+}
+
+#[test]
+fn on_the_command_line_a_script_is_part_of_the_pipeline() {
+    let sandbox = with_script("cat");
+    let bytes = b"\x89PNG\xff".repeat(200_000);
+    let input = std::fs::File::open(sandbox.write("input", &bytes)).unwrap();
+    assert!(sandbox.command(&["run", "kit", "scripts/go.sh"]).stdin(input).output().unwrap().stdout == bytes);
 }
 
 #[test]

@@ -30,6 +30,7 @@ test('search, load, list and read serve a skill, and never a hidden one', async 
   const place = testHome(files)
   const { client, text } = await connect(place)
   expect(await text('skill_search', { query: '填写表格', english: 'fill a PDF form' })).toMatch(/^- pdf-forms: Fill/)
+  expect(await text('skill_search', { query: `PDF form ${'😀'.slice(0, 1)}` })).toContain('pdf-forms')
   const loaded = await text('skill_load', { name: 'pdf-forms' })
   for (const part of ['Instructions of pdf-forms', join(place.personal, 'pdf-forms'), 'references/fields.md']) expect(loaded).toContain(part)
   expect(await text('skill_list', { pattern: 'PDF' })).toBe('- pdf-forms: Fill in the fields of a PDF form.\n1 of 1 shown.')

@@ -12,6 +12,25 @@ pub fn request_too_large() -> Error {
     Error::new(Code::TooLarge, "the request is over the limit of 16 MiB")
 }
 
+/// JavaScript and Python write half a surrogate pair where a text was cut inside an emoji, and serde refuses that.
+pub fn mend_surrogates(json: &mut [u8]) {
+    let half = |json: &[u8], at: usize, digits: &[u8]| {
+        json.get(at..at + 6).is_some_and(|escape| {
+            escape[..3].eq_ignore_ascii_case(b"\\ud") && digits.contains(&escape[3].to_ascii_lowercase())
+        })
+    };
+    let mut at = 0;
+    while let Some(offset) = json.get(at..).and_then(|rest| memchr::memchr(b'\\', rest)) {
+        at += offset;
+        if half(json, at, b"89ab") && half(json, at + 6, b"cdef") {
+            at += 10;
+        } else if half(json, at, b"89abcdef") {
+            json[at..at + 6].copy_from_slice(b"\\ufffd");
+        }
+        at += 2;
+    }
+}
+
 pub fn parse_request(text: &str) -> Result<Value> {
     if text.len() > MAX_REQUEST_BYTES {
         return Err(request_too_large());

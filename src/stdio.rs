@@ -27,6 +27,7 @@ pub fn serve(library: &Library, mut input: impl BufRead, mut output: impl Write)
         if input.by_ref().take(MAX_REQUEST_BYTES as u64 + 2).read_until(b'\n', &mut line)? == 0 {
             return Ok(());
         }
+        json::mend_surrogates(&mut line);
         let is_cut = line.len() > MAX_REQUEST_BYTES + 1 && !line.ends_with(b"\n");
         let (id, reply) = match if is_cut { Err(json::request_too_large()) } else { read_request(&line) } {
             Ok(None) => continue,

@@ -1,6 +1,8 @@
 //! `serve`: the tool sets over MCP on stdio.
 #![expect(deprecated, reason = "the newest protocol retires roots, but hosts still give their workspace that way")]
 
+mod streams;
+
 use std::{
     path::{Path, PathBuf},
     sync::Arc,
@@ -61,7 +63,7 @@ pub fn serve(options: Options, sets: Vec<McpSet>) -> Result<()> {
     let server = Server { library: library.clone(), sets: sets.into(), workspace: Arc::default(), changes };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(|error| failed(&error))?;
     let served = runtime.block_on(async {
-        let (input, output) = rmcp::transport::io::stdio_pipes();
+        let (input, output) = (streams::input(), streams::Output);
         match server
             .serve(AsyncRwTransport::new_server(input, output).with_max_line_length(json::MAX_REQUEST_BYTES))
             .await

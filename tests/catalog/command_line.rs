@@ -70,7 +70,7 @@ fn a_closed_pipe_is_no_failure() {
 fn io_answers_each_line_and_survives_bad_ones() {
     let oversized = format!("{{\"id\":0,\"method\":\"{}\"}}", "x".repeat(17 << 20));
     let lines: [&[u8]; 10] = [
-        b"\xef\xbb\xbf{\"id\": \"a\", \"method\": \"system.ping\"}\r",
+        b"\xef\xbb\xbf{\"id\": \"a\", \"method\": \"system.ping\", \"cut\": \"\\ud83d\\ud83d\\ude00\"}\r",
         b"",
         b"{\"method\": \"skill.open\", \"params\": {\"name\": \"skill-smith\"}}",
         b"{not json",

@@ -21,6 +21,7 @@ export type Rule =
   | 'name-missing'
   | 'name-format'
   | 'name-mismatch'
+  | 'description-cut'
   | 'description-short'
   | 'description-long'
   | 'description-repeats-name'
@@ -329,7 +330,7 @@ export interface Operations {
   'skill.check': {
     params: {
       /**
-       * A skill's name or id. One that is neither is tried as a path.
+       * A skill's name or id, or a path that exists.
        */
       name?: string | null
       /**

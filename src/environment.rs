@@ -3,7 +3,7 @@
 
 use std::{
     collections::BTreeMap,
-    path::{Path, PathBuf},
+    path::{Component, Path, PathBuf},
 };
 
 #[derive(Clone, Debug, Default)]
@@ -38,7 +38,13 @@ impl Environment {
     pub fn resolve(&self, base: &Path, typed: impl AsRef<Path>) -> PathBuf {
         let typed = typed.as_ref();
         let joined = typed.strip_prefix("~").map_or_else(|_| base.join(typed), |rest| self.user_home().join(rest));
-        joined.components().collect()
+        // `..` is resolved, as a path's ancestors and its last name are read off it later.
+        joined.components().fold(PathBuf::new(), |path, part| match part {
+            Component::ParentDir => {
+                dunce::canonicalize(&path).unwrap_or(path).parent().map_or_else(|| "/".into(), Path::to_owned)
+            }
+            _ => path.join(part),
+        })
     }
 
     pub fn dsh_home(&self) -> PathBuf {

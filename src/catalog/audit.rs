@@ -16,7 +16,7 @@ use super::{
 use crate::{
     config::Config,
     error::{Error, Result},
-    skill::{Flaw, Location, Rule, Severity, audit::audit, find},
+    skill::{Card, Flaw, Location, Rule, Severity, audit::audit, files, find},
 };
 
 /// Deeper than any repository of skills, and shallow enough to end in a tree that links to itself.
@@ -58,7 +58,7 @@ pub fn of_location(location: &Location, config: &Config) -> (String, Vec<Finding
 pub fn of_entry(snapshot: &Snapshot, entry: &Entry) -> Vec<Finding> {
     let (_, mut findings) = of_location(&entry.location(), &snapshot.layout.settings.config);
     let concerns = |shadow: &&Unlisted| {
-        !shadow.is_twin && (shadow.entry.id == entry.id || snapshot.skills[shadow.winner].id == entry.id)
+        (shadow.entry.id == entry.id || snapshot.skills[shadow.winner].id == entry.id) && differs(snapshot, shadow)
     };
     findings.extend(
         snapshot.unlisted_named(entry.name()).iter().filter(concerns).map(|shadow| of_shadow(snapshot, shadow)),
@@ -78,6 +78,18 @@ pub fn of_broken(snapshot: &Snapshot, broken: &Broken) -> Finding {
         Flaw::new(broken.rule, broken.line, message),
         &snapshot.layout.settings.config,
     )
+}
+
+/// The scan compares SKILL.md alone. An audit can afford to see whether two copies have other files.
+fn differs(snapshot: &Snapshot, other: &Unlisted) -> bool {
+    let contents = |entry: &Entry| -> Vec<_> {
+        let location = entry.location();
+        files::list(&location)
+            .into_iter()
+            .map(|path| (location.folder().join(&path).metadata().ok().map(|found| found.len()), path))
+            .collect()
+    };
+    !other.is_twin || contents(&other.entry) != contents(&snapshot.skills[other.winner])
 }
 
 fn of_shadow(snapshot: &Snapshot, shadow: &Unlisted) -> Finding {
@@ -101,7 +113,8 @@ fn of_shadow(snapshot: &Snapshot, shadow: &Unlisted) -> Finding {
 pub fn of_catalog(snapshot: &Snapshot, keep: impl Fn(&Entry) -> bool + Sync) -> Vec<Finding> {
     let config = &snapshot.layout.settings.config;
     let mut findings: Vec<Finding> = snapshot.broken.iter().map(|broken| of_broken(snapshot, broken)).collect();
-    findings.extend(snapshot.shadows().filter(|shadow| keep(&shadow.entry)).map(|shadow| of_shadow(snapshot, shadow)));
+    let displaced = snapshot.unlisted.iter().filter(|other| keep(&other.entry) && differs(snapshot, other));
+    findings.extend(displaced.map(|shadow| of_shadow(snapshot, shadow)));
     findings.extend(snapshot.too_deep().into_iter().map(|(zone, location)| {
         let message = format!(
             "it lies more than {} folders below {}, so it is not loaded",
@@ -134,13 +147,9 @@ pub fn of_path(path: &Path, config: &Config) -> Result<(usize, Vec<Finding>)> {
         });
         if locations.first().is_none_or(|first| first.folder() != path) {
             let files = std::fs::read_dir(path).into_iter().flatten().flatten().map(|entry| entry.path());
-            let opens_with_fence =
-                |location: &Location| location.read_text().is_ok_and(|text| text.trim_start().starts_with("---"));
+            let is_skill = |location: &Location| !Card::read(location).is_err_and(|flaw| location.is_no_skill(&flaw));
             locations.extend(
-                files
-                    .filter(|file| file.extension().is_some_and(|suffix| suffix == "md"))
-                    .map(flat)
-                    .filter(opens_with_fence),
+                files.filter(|file| file.extension().is_some_and(|suffix| suffix == "md")).map(flat).filter(is_skill),
             );
         }
     }

@@ -19,11 +19,26 @@ pub struct Switches {
     codex_names: BTreeSet<String>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
+#[derive(Default)]
 struct ClaudeSettings {
     enabled_plugins: BTreeMap<String, Value>,
     skill_overrides: BTreeMap<String, String>,
+}
+
+impl ClaudeSettings {
+    /// Later files win. One odd value does not spoil the rest, since the files are not ours.
+    fn read(folder: &Path, names: &[&str], inputs: &mut Inputs) -> Self {
+        let mut settings = Self::default();
+        for name in names {
+            let file: Value = inputs.json(&folder.join(name));
+            let entries = |key: &str| file[key].as_object().cloned().into_iter().flatten();
+            settings.enabled_plugins.extend(entries("enabledPlugins"));
+            settings
+                .skill_overrides
+                .extend(entries("skillOverrides").filter_map(|(name, value)| Some((name, value.as_str()?.to_owned()))));
+        }
+        settings
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -62,11 +77,8 @@ impl Switches {
 
 /// The switches, and one zone for each skills folder of each enabled plugin.
 pub(super) fn read(environment: &Environment, project: &Path, inputs: &mut Inputs) -> (Switches, Vec<Zone>) {
-    let user: ClaudeSettings = inputs.json(&environment.claude_home().join("settings.json"));
-    let mut local: ClaudeSettings = inputs.json(&project.join(".claude").join("settings.json"));
-    let private: ClaudeSettings = inputs.json(&project.join(".claude").join("settings.local.json"));
-    local.enabled_plugins.extend(private.enabled_plugins);
-    local.skill_overrides.extend(private.skill_overrides);
+    let user = ClaudeSettings::read(&environment.claude_home(), &["settings.json"], inputs);
+    let local = ClaudeSettings::read(&project.join(".claude"), &["settings.json", "settings.local.json"], inputs);
 
     let plugins = environment.claude_home().join("plugins");
     let records: Value = inputs.json(&plugins.join("installed_plugins.json"));

@@ -14,7 +14,6 @@ use super::{
 };
 use crate::{
     config::{Home, Settings},
-    disk::stored,
     sources::{
         self, Scope,
         registry::{self, Origin, Origins},
@@ -43,7 +42,7 @@ impl Layout {
         inputs.problems.extend(sources::finish_interrupted(home).err().map(|error| (home.folder.clone(), error)));
         let [installed, pinned] = [Scope::home(home), Scope::project(home, project)]
             .map(|scope| inputs.read(&scope.pins_file, |path| registry::origins(path, scope.depth())));
-        let choices = inputs.read(&Choices::path(home), stored::load);
+        let choices = Choices::read(home, &mut inputs);
         let (switches, plugins) = hosts::read(&home.environment, project, &mut inputs);
         let all = zones::all(home, &settings.config, project, plugins, || bundled.folder(home));
         let (doubled_zones, zones) =

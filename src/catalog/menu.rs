@@ -8,6 +8,8 @@ use crate::text::{escape_tags, one_line, shorten};
 const HEAD: &str = "<skill_menu>\nWhen a task matches a skill, or the user names one, load it with the skill tool first and follow it.\n";
 const FOOT: &str = "</skill_menu>";
 const NAMES_HEAD: &str = "By name only (skill_search describes them): ";
+/// A catalog of up to this many keeps every name that fits, even if not all do.
+const ALWAYS_NAMED: usize = 200;
 /// How many of the most used skills are favoured.
 const FAVOURITES: usize = 12;
 /// A description cut shorter than this says too little to be worth its room.
@@ -121,7 +123,11 @@ pub fn render<'a>(offers: &[Offer<'a>], budget: usize) -> Menu<'a> {
         largest(shortest, LONGEST_SHORTENED / FAVOUR, |cap| draft(described, named, cap).fit(room))
             .or_else(|| largest(0, described, |described| draft(described, named, shortest).fit(room)))
     };
-    let all_named = || by_name(all, with_room).or_else(|| draft(0, all, 0).fit(budget));
+    let all_named = || {
+        by_name(all, with_room).or_else(|| {
+            largest(if all <= ALWAYS_NAMED { favoured } else { all }, all, |named| draft(0, named, 0).fit(budget))
+        })
+    };
     // A large catalog gets a small menu, unless the favoured skills' names alone need more.
     let favoured_only = || {
         by_name(favoured, budget * 2 / 5).or_else(|| largest(0, favoured, |named| draft(0, named, 0).fit(with_room)))

@@ -75,15 +75,30 @@ impl<'a> Frontmatter<'a> {
 
     /// A key's value as trimmed, non-empty text. What YAML reads as a number or a list is taken as typed.
     pub fn text(&self, key: &str) -> Option<Cow<'_, str>> {
-        let text: Cow<'_, str> = match self.get(key)? {
-            Value::String(text) => text.trim().into(),
-            Value::Array(items) if items.is_empty() => return None,
-            _ => match self.typed_value(key)?.1.split(" #").next().unwrap_or_default().trim() {
-                "" => self.list(key).join(" ").into(),
-                typed => typed.into(),
+        let text: Cow<'_, str> = match self.get(key) {
+            Some(Value::String(text)) => text.trim().into(),
+            Some(Value::Array(items)) if items.is_empty() => return None,
+            // `#1 choice` is a comment to YAML, and prose to its author.
+            None => self
+                .typed(key)
+                .filter(|typed| typed.strip_prefix('#').is_some_and(|rest| rest.starts_with(char::is_alphanumeric)))?
+                .into(),
+            Some(value) => match (self.typed_value(key)?.1.split(" #").next().unwrap_or_default().trim(), value) {
+                // Prose with a colon, on a line of its own.
+                ("", Value::Object(pairs)) => {
+                    let lines = pairs.iter().filter_map(|(start, rest)| Some(format!("{start}: {}", rest.as_str()?)));
+                    lines.collect::<Vec<_>>().join(" ").into()
+                }
+                ("", _) => self.list(key).join(" ").into(),
+                (typed, _) => typed.into(),
             },
         };
         (!text.is_empty()).then_some(text)
+    }
+
+    /// What follows a top-level key on its own line.
+    pub fn typed(&self, key: &str) -> Option<&'a str> {
+        self.typed_value(key).map(|(_, value)| value.trim())
     }
 
     /// A list of words, written as a YAML list or as one line with commas.

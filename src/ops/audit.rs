@@ -36,7 +36,7 @@ pub struct AuditParams {
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct CheckParams {
-    /// A skill's name or id. One that is neither is tried as a path.
+    /// A skill's name or id, or a path that exists.
     pub name: Option<String>,
     /// A SKILL.md, a skill's folder or a folder of skills. For a model, inside the project.
     pub path: Option<PathBuf>,
@@ -100,14 +100,16 @@ fn check(call: &Call, params: CheckParams) -> Result<Report> {
         CheckParams { name: None, path: Some(path) } => return check_path(call, path),
         _ => return Err(Error::invalid("skill.check: give either `name` or `path`")),
     };
-    let is_there = call.environment().resolve(&call.cwd, &name).exists();
-    if is_there && (name.contains(['/', '\\']) || name.starts_with('.')) {
-        return check_path(call, name.into());
+    if !name.is_empty() && call.environment().resolve(&call.cwd, &name).exists() {
+        match check_path(call, name.clone().into()) {
+            // A folder that only happens to have a skill's name.
+            Err(error) if error.code == Code::NotFound && !name.contains(['/', '\\', '.']) => {}
+            checked => return checked,
+        }
     }
     match call.find(&name) {
         Ok((snapshot, entry)) => Ok(Report::new(1, audit::of_entry(&snapshot, &entry))),
         Err(error) if error.code != Code::NotFound => Err(error),
-        Err(_) if is_there && !name.is_empty() => check_path(call, name.into()),
         Err(error) => {
             let snapshot = call.snapshot()?;
             let findings: Vec<_> = snapshot
@@ -123,8 +125,6 @@ fn check(call: &Call, params: CheckParams) -> Result<Report> {
 
 fn check_path(call: &Call, typed: PathBuf) -> Result<Report> {
     let path = call.environment().resolve(&call.cwd, typed);
-    // A path that ends in `..` does not show the folder's name, which the skill's is compared with.
-    let path = if path.file_name().is_some() { path } else { disk::real(&path) };
     if call.is_model() && !disk::real(&path).starts_with(disk::real(&call.project())) {
         return Err(Error::new(Code::Forbidden, format!("{} is not in the project", path.display()))
             .hint("check a skill by its name"));

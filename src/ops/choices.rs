@@ -84,7 +84,7 @@ fn switch(
         }
         Err(error) => return Err(error),
     };
-    let changed = stored::update(&Choices::path(&call.library.home), &call.cancel, |choices: &mut Choices| {
+    let changed = Choices::update(&call.library.home, &call.cancel, |choices| {
         let set = set(choices);
         let before = set.len();
         if on {
@@ -92,7 +92,7 @@ fn switch(
         } else {
             set.retain(|id| !ids.contains(id))
         }
-        Ok(set.len() != before)
+        set.len() != before
     })?;
     call.snapshot()?;
     Ok(Switched { name, id: ids[0].clone(), changed })

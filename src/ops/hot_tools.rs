@@ -43,7 +43,7 @@ pub fn call(call: &Call, name: &str) -> Result<String> {
         Error::not_found(format!("there is no tool `{}`", shorten(name, 100)))
             .hint("that skill is not HOT now; search for it and load it by name")
     })?;
-    Ok(OPEN.call(call, OpenParams { name: tool.id, ..OpenParams::default() })?.for_model())
+    Ok(OPEN.call(call, OpenParams { name: tool.id, force: true, ..OpenParams::default() })?.for_model())
 }
 
 /// It does not depend on which other skills are HOT, so making one HOT never renames another's tool.

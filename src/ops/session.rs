@@ -135,9 +135,8 @@ fn invoke(call: &Call, snapshot: &Snapshot, message: &str, refused: &mut Vec<Str
                 refused.push(name.to_owned());
                 continue;
             }
-            Ok(Some(entry)) => {
-                open_entry(call, snapshot, entry, &OpenParams::default()).map(|opened| opened.for_model())
-            }
+            Ok(Some(entry)) => open_entry(call, snapshot, entry, &OpenParams { force: true, ..OpenParams::default() })
+                .map(|opened| opened.for_model()),
             Err(error) => Err(error),
         };
         let text =

@@ -170,7 +170,7 @@ fn peek(call: &Call, params: PeekParams) -> Result<Peeked> {
     let cap = snapshot.layout.settings.config.peek_cap_bytes;
     let bytes = files::read(&entry.location(), &path, cap.max(MIN_BINARY_CAP_BYTES))?;
     let as_text = text::decode(&bytes).ok().filter(|text| !text.contains('\0'));
-    if as_text.is_some() && bytes.len() as u64 > cap {
+    if as_text.is_some() && !binary && bytes.len() as u64 > cap {
         let cause = format!("`{path}` is {} bytes, over `peek_cap_bytes` ({cap})", bytes.len());
         return Err(Error::new(Code::TooLarge, cause)
             .hint(format!("raise that setting, or read it in {}", entry.path().display())));

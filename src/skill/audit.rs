@@ -49,6 +49,14 @@ fn field_flaws(document: &Document) -> Vec<Flaw> {
     };
     let letters = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
     let description = &document.description;
+    let typed = frontmatter.typed("description").unwrap_or_default();
+    let is_cut = !typed.starts_with(['"', '\'', '|', '>', '*']) && !description.contains(typed);
+    check(
+        is_cut,
+        Rule::DescriptionCut,
+        "description",
+        "loses what YAML reads as a comment, tag or anchor; put it in double quotes",
+    );
     let width: usize = description.chars().map(|c| if c.len_utf8() > 2 { 2 } else { 1 }).sum();
     check(
         width < MIN_DESCRIPTION_WIDTH,

@@ -129,7 +129,8 @@ pub fn check_name(name: &str) -> Result<()> {
         let error = Error::invalid(format!("`{}` is not a kebab-case name", crate::text::shorten(name, 80)));
         return Err(error.hint("use lower-case letters, digits and single hyphens, at most 64 characters"));
     }
-    if WINDOWS_DEVICES.contains(&name) {
+    let is_port = name.len() == 4 && ["com", "lpt"].contains(&&name[..3]) && name.ends_with(char::is_numeric);
+    if is_port || WINDOWS_DEVICES.contains(&name) {
         return Err(Error::invalid(format!("Windows reserves the name `{name}`")).hint("choose another"));
     }
     Ok(())

@@ -10,13 +10,14 @@ use crate::{
     text::{escape_tags, one_line},
 };
 
-const FOLDER_VARIABLES: [&str; 7] = [
+const FOLDER_VARIABLES: [&str; 8] = [
     "${CLAUDE_SKILL_DIR}",
-    "$CLAUDE_SKILL_DIR",
+    "$CLAUDE_SKILL_DIR/",
     "${DSH_SKILL_DIR}",
     "${CODEX_SKILL_DIR}",
     "${SKILL_DIR}",
     "${SKILL_ROOT}",
+    "${baseDir}",
     "{baseDir}",
 ];
 
@@ -28,8 +29,9 @@ pub fn instructions(text: &str) -> &str {
 /// The instructions in DSH's own frame, with the skill's folder and files, and its variables filled in.
 pub fn for_model(name: &str, text: &str, folder: &Path, plugin_root: Option<&Path>, files: &[String]) -> String {
     let folder = folder.to_string_lossy();
-    let mut body =
-        FOLDER_VARIABLES.iter().fold(instructions(text).to_owned(), |body, variable| body.replace(variable, &folder));
+    let mut body = FOLDER_VARIABLES.iter().fold(instructions(text).to_owned(), |body, variable| {
+        body.replace(variable, &[&*folder, if variable.ends_with('/') { "/" } else { "" }].concat())
+    });
     if let Some(root) = plugin_root {
         body = body.replace("${CLAUDE_PLUGIN_ROOT}", &root.to_string_lossy());
     }

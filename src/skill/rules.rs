@@ -29,6 +29,7 @@ pub enum Rule {
     NameMissing,
     NameFormat,
     NameMismatch,
+    DescriptionCut,
     DescriptionShort,
     DescriptionLong,
     DescriptionRepeatsName,

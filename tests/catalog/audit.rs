@@ -29,6 +29,7 @@ fn each_rule_names_its_line() {
     assert_eq!(findings("name: kit\ndescription: Kit.", BODY), ["description-short:3", "description-repeats-name:3"]);
     assert_eq!(findings("name: kit\ndescription: 根据提交记录生成本周周报", BODY), [""; 0]);
     assert_eq!(findings(&format!("{GOOD}{}", "x".repeat(1024)), BODY), ["description-long:3"]);
+    assert_eq!(findings(&format!("{GOOD} Posts to #releases"), BODY), ["description-cut:3"]);
     assert_eq!(findings(&with("hint: a: b"), BODY), ["yaml-repaired:4"]);
     assert_eq!(findings(&with("hooks:\n  stop: x"), BODY), ["yaml-subset:4"]);
     assert_eq!(findings(&with("v: 1\nv: 2"), BODY), ["key-repeated:5"]);
@@ -62,6 +63,18 @@ fn the_audit_names_broken_shadowed_and_too_deep_skills() {
     assert_eq!(column(&reply["events"], "name"), ["catalog.report"]);
     assert_eq!(plugin.call("skill.check", json!({ "name": "bad" }))["ok"], false);
     assert_eq!(sandbox.run(&["audit"]).code, 1);
+}
+
+#[test]
+fn a_copy_with_other_files_is_reported_and_a_folder_at_hand_is_the_one_checked() {
+    let sandbox = Sandbox::new();
+    sandbox.skill("home/.dsh/skills/kit", "The same text in both places");
+    sandbox.skill("home/.claude/skills/kit", "The same text in both places");
+    assert_eq!(sandbox.json(&["check", "kit"])["findings"], json!([]));
+    sandbox.write("home/.claude/skills/kit/scripts/only.sh", "");
+    assert_eq!(column(&sandbox.json(&["audit"])["findings"], "rule"), ["shadowed"]);
+    sandbox.write("project/kit/SKILL.md", "");
+    assert_eq!(sandbox.run(&["check", "kit"]).code, 1);
 }
 
 #[test]

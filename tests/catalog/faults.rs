@@ -68,12 +68,13 @@ fn a_truncated_cache_or_ledger_is_rebuilt() {
 #[test]
 fn damaged_choices_are_reported_and_never_overwritten() {
     let sandbox = with_skills(2);
+    sandbox.json(&["disable", "s1"]);
     let damaged = r#"{"version": 1, "hot": ["personal:s0", "#;
     let file = sandbox.write("home/.dsh/repertoire/choices.json", damaged);
     let listed = sandbox.json(&["list", "--zone", "personal"]);
     assert_eq!((&listed["count"], column(&listed["broken"], "name")), (&json!(2), vec!["choices.json"]));
     assert_contains(&sandbox.run(&["hot", "add", "s1"]).stderr, "choices.json is damaged");
-    assert_eq!(sandbox.read(file), damaged);
+    assert_eq!((sandbox.read(file).as_str(), &listed["items"][1]["state"]), (damaged, &json!("disabled")));
 }
 
 #[test]

@@ -28,6 +28,11 @@ fn gives_way_by_steps_as_the_catalog_grows() {
     let (text, counts) = rendered(60, 2);
     assert_eq!((text.matches(LONG).count(), counts), (2, [60, 0, 0]));
     assert_eq!(rendered(200, 2).1, [2, 198, 0]);
+    let long = "n".repeat(60);
+    assert_eq!(
+        menu::render(&[Offer { handle: &long, description: LONG, group: Group::Other }; 200], 8000).named.len(),
+        124
+    );
     let (text, counts) = rendered(5000, 2);
     assert_eq!((text.matches(LONG).count(), counts), (2, [2, 0, 4998]));
     assert_contains(&text, "4998 more skills");

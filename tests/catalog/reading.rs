@@ -37,6 +37,7 @@ fn takes_prose_that_yaml_refuses_as_typed() {
         "[beta] Drafts replies",
         "[TODO: fill in]",
         "{{placeholder}}",
+        "#1 choice",
         "适用场景: 周报 #1",
     ] {
         assert_eq!(read(&format!("name: kit\ndescription: {typed}\nlicense: MIT")).1, typed);
@@ -48,6 +49,7 @@ fn repairs_one_value_without_touching_the_others() {
     let block = "description: |\n  Steps: one\n  Note: a: b\nhint: [a] [b]\ntags:\n  - @team\n  - ok";
     assert_eq!(read(block).1, "Steps: one\nNote: a: b");
     assert_eq!(read("base: &text Shared words\ndescription: *text\nhint: a: b").1, "Shared words");
+    assert_eq!(read("description:\n  Formats. Use when: asked").1, "Formats. Use when: asked");
     assert_eq!(read("description: Use when: a line\n  is wrapped by hand").1, "Use when: a line is wrapped by hand");
 }
 
@@ -145,8 +147,11 @@ fn finds_flat_files_and_two_levels_but_nothing_hidden_or_nested() {
         "a/b/three/SKILL.md",
         ".old/x/SKILL.md",
     ];
-    let files: Vec<(&str, &[u8])> =
-        paths.iter().map(|path| (*path, &text[..])).chain([("README.md", &b"# Mine\n"[..])]).collect();
+    let files: Vec<(&str, &[u8])> = paths
+        .iter()
+        .map(|path| (*path, &text[..]))
+        .chain([("README.md", &b"# Mine\n"[..]), ("README.zh.md", &b"---\ntitle: x\n---\n"[..])])
+        .collect();
     let listed = listing(&files);
     assert_eq!(column(&listed["items"], "id"), ["personal:flat.md", "personal:one", "personal:group/two"]);
     assert_eq!(listed["broken"], json!([]));

@@ -130,7 +130,10 @@ fn a_skill_disabled_here_or_in_its_host_is_listed_as_such_and_hidden_from_the_mo
     sandbox.skill("home/.dsh/skills/ours", "Switched");
     sandbox.skill("home/.claude/skills/claudes", "Switched");
     let file = sandbox.skill("home/.codex/skills/codexs", "Switched");
-    sandbox.write("home/.claude/settings.json", r#"{"skillOverrides": {"claudes": "off"}}"#);
+    sandbox.write(
+        "home/.claude/settings.json",
+        r#"{"enabledPlugins": null, "skillOverrides": {"x": 1, "claudes": "off"}}"#,
+    );
     sandbox.write(
         "home/.codex/config.toml",
         format!("model = 'x'\n[[skills.config]]\npath = '{}'\nenabled = false\n", file.display()),
@@ -182,9 +185,10 @@ fn a_projects_skill_cannot_take_anothers_id_as_its_name() {
 fn one_library_serves_many_projects() {
     let sandbox = Sandbox::new();
     sandbox.skill("one/.dsh/skills/first", "Own");
+    sandbox.write("one/.git", "");
     sandbox.skill("two/.dsh/skills/second", "Own");
     let plugin = sandbox.plugin();
-    for (project, name) in [("one", "first"), ("two", "second"), ("one", "first")] {
+    for (project, name) in [("one", "first"), ("two", "second"), ("one/../two", "second"), ("one", "first")] {
         let reply = plugin.request(
             json!({ "method": "catalog.ls", "params": { "zone": "workspace" }, "cwd": sandbox.root.join(project) }),
         );

@@ -237,7 +237,7 @@ fn install(call: &Call, params: InstallParams) -> Result<Report> {
         return Err(Error::invalid("`all` and `skills` contradict each other").hint("give one of them"));
     }
     let scope = scope(call, params.project || params.source.is_none());
-    changing(call, "source.install", |context| {
+    removing(call, "source.install", |context| {
         let (reference, force) = (params.reference.as_deref(), params.force);
         let mut report = match &params.source {
             Some(_) if params.check => return Err(Error::invalid("`check` takes no source")),
@@ -268,7 +268,8 @@ fn install(call: &Call, params: InstallParams) -> Result<Report> {
 
 /// Trusts and links what has just been installed.
 fn equip(context: &Context, scope: &Scope, params: &InstallParams, report: &mut Report) -> Result<()> {
-    let mut items: Vec<_> = report.items.iter_mut().filter(|item| item.status != Status::Failed).collect();
+    let mut items: Vec<_> =
+        report.items.iter_mut().filter(|item| !matches!(item.status, Status::Failed | Status::Removed)).collect();
     let ids: Vec<String> = items.iter().map(|item| item.id.clone()).collect();
     if params.allow_scripts {
         let mut skills = Installed::all(scope, &scope.pins()?);
@@ -368,7 +369,7 @@ fn link(call: &Call, params: LinkParams) -> Result<Report> {
     })
 }
 
-/// The project's pinned skills that are not as its lock file says.
+/// The project's skills that are not as its lock file says.
 pub(super) fn drift(call: &Call) -> Result<Vec<sources::report::Item>> {
     let scope = scope(call, true);
     if !scope.pins_file.exists() {

@@ -132,6 +132,17 @@ impl Files {
         cfg!(unix) && self.by_path.iter().any(differs)
     }
 
+    /// The folders of installed packages, which are no edit but may hold one.
+    pub fn packages(&self) -> impl Iterator<Item = &Path> {
+        let litter = self.litter.iter().map(|(_, relative)| relative.as_path());
+        litter.filter(|path| path.ends_with("node_modules") || path.ends_with(".venv"))
+    }
+
+    /// Whether no file lies at the path or above it.
+    pub fn has_room_for(&self, relative: &Path) -> bool {
+        !relative.ancestors().any(|part| self.by_path.contains_key(&disk::slashed(part)))
+    }
+
     /// The SKILL.md, in any letter case.
     pub fn marker(&self) -> Option<(&String, &File)> {
         let exact = self.by_path.get_key_value(super::MARKER);
@@ -154,9 +165,7 @@ impl Files {
                 Content::Disk(root, relative) => copy(&root.join(relative), &folder.join(relative), true)?,
             }
         }
-        let is_free =
-            |relative: &Path| !relative.ancestors().any(|part| self.by_path.contains_key(&disk::slashed(part)));
-        let mut litter = self.litter.iter().filter(|(_, relative)| is_free(relative));
+        let mut litter = self.litter.iter().filter(|(_, relative)| self.has_room_for(relative));
         litter.try_for_each(|(root, relative)| copy(&root.join(relative), &folder.join(relative), true))
     }
 

@@ -18,6 +18,7 @@ pub mod remove;
 pub mod report;
 mod revision;
 mod scope;
+mod standing;
 mod transaction;
 pub mod trust;
 pub mod update;

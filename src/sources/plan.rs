@@ -3,21 +3,19 @@
 use std::{
     collections::{BTreeSet, HashSet},
     fs,
-    path::PathBuf,
+    path::{Path, PathBuf},
+    sync::OnceLock,
 };
 
 use rayon::prelude::*;
 
 use super::{
     Context,
-    address::Address,
-    discover,
     files::{self, Files, is_markdown},
     inspect, links,
     merge::{self, Merged, Side},
     registry::{Conflict, Local, Pin, Pins, Registry},
     report::{Item, Report, Status},
-    revision::Revision,
     scope::Scope,
     transaction::{self, Transaction},
 };
@@ -41,12 +39,16 @@ pub struct Plan<'a> {
     pub pins: Pins,
     pub local: Local,
     pub report: Report,
+    /// The project's skill folders that git tracks.
+    pub tracked: OnceLock<HashSet<String>>,
     /// The registry and the scope's pins as they were read.
     before: (Registry, Pins),
     /// `None` for a preview.
     transaction: Option<Transaction<'a>>,
     /// Marked copies that are no longer needed.
     spent: Vec<PathBuf>,
+    /// The folders of removed skills, which are free for others.
+    vacated: HashSet<PathBuf>,
 }
 
 /// A version of a skill that is to be installed.
@@ -68,6 +70,8 @@ struct Verdict {
     changes_code: bool,
     /// The files in conflict, with markers.
     marked: Option<Files>,
+    /// Whether all of the marked copy is in the result.
+    takes_marked: bool,
 }
 
 impl<'a> Plan<'a> {
@@ -80,6 +84,8 @@ impl<'a> Plan<'a> {
             local: registry.local.clone(),
             before: (registry, pins.clone()),
             spent: Vec::new(),
+            vacated: HashSet::new(),
+            tracked: OnceLock::new(),
             context,
             scope,
             options,
@@ -93,60 +99,35 @@ impl<'a> Plan<'a> {
         Item { name: pin.name.clone(), id: id.to_owned(), source: pin.source.clone(), path, ..Item::default() }
     }
 
-    /// The hash of the version that the user's copy started from.
-    pub fn base_hash<'b>(&'b self, id: &str, pin: &'b Pin) -> &'b str {
-        self.local.checkouts.get(&self.scope.key(id, &pin.folder)).unwrap_or(&pin.hash)
-    }
-
     pub fn read_folder(&self, pin: &Pin) -> Result<Option<Files>> {
         let path = self.scope.path_of(&pin.folder);
+        if self.is_vacated(&path) {
+            return Ok(None);
+        }
         self.scope.check_inside(&path)?;
         Files::read(&path)
     }
 
-    /// How an installed skill stands against its own pin, with no word from its source.
-    pub fn survey(&self, id: &str, pin: &Pin) -> Item {
-        let mut item = self.item(id, pin);
-        let surveyed = self.read_folder(pin).and_then(|ours| {
-            let Some(ours) = ours else { return Ok(Status::Absent) };
-            let (found, base) = (ours.hash(), self.base_hash(id, pin));
-            item.edited = found != pin.hash && found != base;
-            if item.edited && self.options.diff {
-                item.local_diff = merge::diff(self.context, &self.base(id, pin).unwrap_or_default(), &ours)?;
-            }
-            Ok(match item.edited {
-                _ if found != pin.hash && base != pin.hash => Status::Changed,
-                true => Status::Edited,
-                false => Status::Unchanged,
-            })
-        });
-        match surveyed {
-            Ok(status) => Item { status, ..item },
-            Err(error) => item.failed(error),
-        }
+    fn is_vacated(&self, folder: &Path) -> bool {
+        // A disk that ignores letter case may spell it otherwise.
+        let is_respelt = || !folder.is_symlink() && self.vacated.contains(&disk::real(folder));
+        !self.vacated.is_empty() && (self.vacated.contains(folder) || is_respelt())
     }
 
-    /// The version that the user's copy started from: our own copy, or else the source's.
-    fn base(&self, id: &str, pin: &Pin) -> Option<Files> {
-        let hash = self.base_hash(id, pin);
-        self.scope.original(hash).or_else(|| {
-            let address = Address::of(&pin.source, self.pins.sources.get(&pin.source)?, self.scope.base()).ok()?;
-            let revision = Revision::open(self.context, &address, pin.commit.as_deref()).ok()?;
-            let (offers, mut base) = (discover::offers(self.context, &revision, &pin.name).ok()?, None);
-            let take = |mut batch: Vec<(_, Result<discover::Loaded>)>| {
-                base = batch.pop().and_then(|(_, loaded)| loaded.ok()).map(|loaded| loaded.files);
-                Ok(())
-            };
-            discover::load(self.context, &revision, &[offers.get(&pin.path)?], take).ok()?;
-            base.filter(|files| files.hash() == hash)
-        })
+    /// Replacing a link of the user's would cut off the copy that it leads to.
+    fn refuse_link(&self, pin: &Pin, verdict: Verdict) -> Result<Verdict> {
+        let folder = self.scope.path_of(&pin.folder);
+        let is_touched = (verdict.result.is_some() || verdict.marked.is_some()) && !self.is_vacated(&folder);
+        let Some(target) = is_touched.then(|| fs::read_link(&folder).ok()).flatten() else { return Ok(verdict) };
+        let cause = format!("{} is a link to {}, so it was left as it is", folder.display(), target.display());
+        Err(Error::new(Code::Conflict, cause).hint("put the folder itself in the link's place, or remove the link"))
     }
 
     /// Installs, updates or merges each. A skill's own trouble goes in the report; a failed write ends the plan.
     pub fn receive(&mut self, arrivals: Vec<Arrival>) -> Result<()> {
         let judged = arrivals.into_par_iter().map(|mut arrival| {
             self.context.cancel.check()?;
-            let verdict = self.judge(&mut arrival);
+            let verdict = self.judge(&mut arrival).and_then(|verdict| self.refuse_link(&arrival.pin, verdict));
             if let (Ok(verdict), Some(transaction)) = (&verdict, &self.transaction) {
                 if let Some(result) = &verdict.result {
                     // A merged text exists nowhere else, so it must outlast a power cut.
@@ -183,22 +164,22 @@ impl<'a> Plan<'a> {
                 return Err(Error::new(Code::Conflict, cause).hint("move it away, or pass `--force` to keep it aside"));
             }
             item.status = if self.report.applied { Status::Installed } else { Status::Absent };
-            let changes_code = earlier.is_none_or(|earlier| self.base_hash(&item.id, earlier) != pin.hash);
+            let changes_code = earlier.is_none_or(|earlier| self.base_pin(&item.id, earlier, None).hash != pin.hash);
             return Ok(Verdict {
                 result: (!is_same).then(|| theirs.clone()),
                 found,
                 discards,
                 changes_code,
-                marked: None,
+                ..Verdict::default()
             });
         };
-        let is_as_pinned = found.as_ref() == Some(&earlier.hash);
-        let base_hash = if is_as_pinned { &earlier.hash } else { self.base_hash(&item.id, earlier) };
+        let base_pin = self.base_pin(&item.id, earlier, found.as_deref());
+        let base_hash = base_pin.hash.as_str();
         item.edited = !is_same && found.as_deref() != Some(base_hash);
         let is_current = is_same || (base_hash == pin.hash && !self.options.resets);
         let base = match item.edited {
             _ if is_current && !ours.differs_in_mode(theirs) && !(item.edited && self.options.diff) => Files::default(),
-            true => self.base(&item.id, earlier).unwrap_or_default(),
+            true => self.base(base_pin).unwrap_or_default(),
             // Only the original tells who changed a file's mode.
             false => self.scope.original(found.as_deref().unwrap_or(base_hash)).unwrap_or_else(|| ours.clone()),
         };
@@ -217,7 +198,7 @@ impl<'a> Plan<'a> {
             }
             false => merge::merge(self.context, &base, &ours, theirs, self.options.side)?,
         };
-        match self.options.side {
+        let takes_marked = match self.options.side {
             None if !conflicts.is_empty() => {
                 (item.status, item.conflicts) = (Status::Conflict, Vec::from_iter(conflicts));
                 return Ok(Verdict {
@@ -226,38 +207,46 @@ impl<'a> Plan<'a> {
                     ..Verdict::default()
                 });
             }
-            Some(Side::Edited) => self.take_edited(&item.id, pin, &conflicts, &mut files)?,
-            _ => {}
-        }
+            Some(Side::Edited) if !conflicts.is_empty() => self.take_edited(&item.id, pin, &conflicts, &mut files)?,
+            _ => false,
+        };
         item.status = match self.report.applied {
             false => Status::Changed,
             true if item.edited && files.hash() != pin.hash => Status::Merged,
             true => Status::Updated,
         };
-        let overrules = !conflicts.is_empty() && self.options.side != Some(Side::Ours);
+        let overrules = match self.options.side {
+            Some(Side::Edited) => true,
+            side => !conflicts.is_empty() && side != Some(Side::Ours),
+        };
         let changes_code = ours.differences(&files).any(|path| !is_markdown(path));
-        let discards = overrules || (item.edited && self.options.resets);
-        Ok(Verdict { discards, changes_code, found, result: Some(files), marked: None })
+        let displaces = ours.packages().any(|path| !files.has_room_for(path));
+        let discards = overrules || displaces || (item.edited && self.options.resets);
+        Ok(Verdict { discards, changes_code, found, result: Some(files), marked: None, takes_marked })
     }
 
-    fn take_edited(&self, id: &str, pin: &Pin, conflicts: &BTreeSet<String>, files: &mut Files) -> Result<()> {
+    /// Takes the paths that are still in conflict from the marked copy, and says whether that was all of it.
+    fn take_edited(&self, id: &str, pin: &Pin, conflicts: &BTreeSet<String>, files: &mut Files) -> Result<bool> {
         let refusal = |cause: String, hint| Err(Error::new(Code::Conflict, cause).hint(hint));
         let conflict = self.local.conflicts.get(&self.scope.key(id, &pin.folder));
         let conflict = conflict.filter(|conflict| conflicts.iter().all(|path| conflict.files.contains(path)));
-        let Some((copy, Some(edited))) =
+        let Some((copy, Some(mut edited))) =
             conflict.map(|one| Ok((&one.marked_copy, Files::read(&one.marked_copy)?))).transpose()?
         else {
             return refusal(format!("the marked copy of `{}` is gone or out of date", pin.name), "update it again");
         };
+        let is_in_conflict = |path: &str| conflicts.iter().any(|conflict| super::is_within(path, conflict));
+        let is_whole = edited.by_path.keys().all(|path| is_in_conflict(path));
+        edited.by_path.retain(|path, _| is_in_conflict(path));
         if let Some((path, _)) = edited.by_path.iter().find(|(_, file)| merge::has_markers(file)) {
             return refusal(format!("{} still holds conflict markers", copy.join(path).display()), "edit them away");
         }
-        files.by_path.retain(|path, _| !conflicts.iter().any(|conflict| super::is_within(path, conflict)));
+        files.by_path.retain(|path, _| !is_in_conflict(path));
         files.by_path.extend(edited.by_path);
         if !merge::loads(files) {
             return refusal(format!("the SKILL.md in {} would not load", copy.display()), "repair its frontmatter");
         }
-        Ok(())
+        Ok(is_whole)
     }
 
     fn record(&mut self, mut item: Item, pin: Pin, verdict: Verdict) -> Result<Item> {
@@ -287,6 +276,9 @@ impl<'a> Plan<'a> {
         if verdict.discards {
             item.kept.push(transaction::keep(self.context.home, &folder, &folder)?);
         }
+        if verdict.takes_marked {
+            self.spent.extend(self.local.conflicts.remove(&key).map(|conflict| conflict.marked_copy));
+        }
         self.drop_conflict(&key, &mut item)?;
         if let Some(transaction) = self.transaction.as_mut().filter(|_| verdict.result.is_some()) {
             transaction.swap(folder, true, verdict.found);
@@ -294,43 +286,48 @@ impl<'a> Plan<'a> {
         if verdict.changes_code {
             self.local.trust.remove(&key);
         }
-        if self.scope.project.is_some() {
-            self.local.checkouts.insert(key, pin.hash.clone());
-        }
+        self.note_checkout(&item.id, &pin);
         self.pins.skills.insert(item.id.clone(), pin);
         Ok(item)
     }
 
-    /// Work that the user has done on a marked copy is kept, unless it has just been taken.
+    /// Work that the user has done on a marked copy is kept.
     pub fn drop_conflict(&mut self, key: &str, item: &mut Item) -> Result<()> {
         let Some(Conflict { marked_copy, marked_hash, .. }) = self.local.conflicts.remove(key) else { return Ok(()) };
         let is_edited = Files::read(&marked_copy)?.is_some_and(|files| files.hash() != marked_hash);
-        if is_edited && self.options.side != Some(Side::Edited) {
+        if is_edited {
             item.kept.push(transaction::keep(self.context.home, &marked_copy, &marked_copy)?);
         }
         self.spent.push(marked_copy);
         Ok(())
     }
 
-    /// Takes a skill away with its links and its trust, and keeps it aside if the user has edited it.
     pub fn remove(&mut self, id: &str) -> Result<()> {
-        let Some(pin) = self.pins.skills.remove(id) else { return Ok(()) };
+        self.pins.skills.remove(id).map_or(Ok(()), |pin| self.take_away(id, &pin))
+    }
+
+    /// Takes a skill away with its links and its trust, and keeps it aside if the user may have edited it.
+    pub fn take_away(&mut self, id: &str, pin: &Pin) -> Result<()> {
         let (key, folder) = (self.scope.key(id, &pin.folder), self.scope.path_of(&pin.folder));
-        let mut item = Item { status: Status::Removed, ..self.item(id, &pin) };
+        let mut item = Item { status: Status::Removed, ..self.item(id, pin) };
         // Of a link that the user put in its place, only the link goes.
-        let found = if folder.is_symlink() { None } else { self.read_folder(&pin)?.as_ref().map(Files::hash) };
-        item.edited = found.as_deref().is_some_and(|found| found != pin.hash && found != self.base_hash(id, &pin));
+        let ours = if folder.is_symlink() { None } else { self.read_folder(pin)? };
+        let found = ours.as_ref().map(Files::hash);
+        item.edited = found.as_deref().is_some_and(|found| found != self.base_pin(id, pin, Some(found)).hash);
+        // Nothing tells whether a package was patched. The transaction keeps a folder that it did not expect.
+        let expected = found.filter(|_| item.edited || ours.iter().flat_map(Files::packages).next().is_none());
+        self.vacated.extend(ours.map(|_| disk::real(&folder)).into_iter().chain([folder.clone()]));
         if item.edited {
             item.kept.push(transaction::keep(self.context.home, &folder, &folder)?);
         }
         self.drop_conflict(&key, &mut item)?;
-        item.links = links::of(self, id, &pin);
+        item.links = links::of(self, id, pin);
         self.local.trust.remove(&key);
         self.local.links.remove(&key);
         self.local.checkouts.remove(&key);
         if let Some(transaction) = &mut self.transaction {
             item.links.iter().for_each(|link| transaction.unlink(link.clone()));
-            transaction.swap(folder, false, found);
+            transaction.swap(folder, false, expected);
         }
         self.report.items.push(item);
         Ok(())
@@ -371,8 +368,8 @@ impl<'a> Plan<'a> {
 
     fn tidy(&self) {
         let pins = self.pins.skills.values().chain(self.local.conflicts.values().map(|conflict| &conflict.pin));
-        let needed: HashSet<&str> =
-            pins.map(|pin| &pin.hash).chain(self.local.checkouts.values()).map(String::as_str).collect();
+        let placed = self.local.checkouts.values().flat_map(|one| one.previous.iter().chain([&one.pin.hash]));
+        let needed: HashSet<&str> = pins.map(|pin| &pin.hash).chain(placed).map(String::as_str).collect();
         self.scope.retain_originals(|hash| needed.contains(hash));
         let conflicts = disk::real(&self.context.home.folder.join("conflicts"));
         for copy in self.spent.iter().filter(|copy| disk::real(copy).starts_with(&conflicts)) {

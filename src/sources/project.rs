@@ -29,11 +29,15 @@ fn require_lock_file(scope: &Scope) -> Result<()> {
         .hint("name a source to install from; with `--project` it is pinned for the whole team"))
 }
 
-/// Each pinned skill against its folder. It needs no network and changes nothing.
+/// Each pinned skill against its folder, and the skills that have lost their pin. It needs no network and changes nothing.
 pub fn check(context: &Context, scope: &Scope) -> Result<Report> {
     require_lock_file(scope)?;
     let mut plan = Plan::begin(context, scope, false, Options::default())?;
     plan.report.items = plan.pins.skills.par_iter().map(|(id, pin)| plan.survey(id, pin)).collect();
+    for (id, pin) in plan.unpinned().into_iter().filter(|(_, pin)| scope.path_of(&pin.folder).exists()) {
+        let item = Item { status: Status::Unpinned, error: None, ..plan.survey(&id, &pin) };
+        plan.report.items.push(item);
+    }
     let report = plan.commit()?;
     Ok(Report { ok: report.items.iter().all(|item| item.status == Status::Unchanged), ..report })
 }
@@ -42,7 +46,8 @@ pub fn check(context: &Context, scope: &Scope) -> Result<Report> {
 pub fn restore(context: &Context, scope: &Scope, force: bool) -> Result<Report> {
     let (surveyed, pins) = (check(context, scope)?.items, scope.pins()?);
     let is_in_place = |item: &Item| item.status == Status::Unchanged || (item.status == Status::Edited && !force);
-    let (in_place, wanted): (Vec<Item>, Vec<Item>) = surveyed.into_iter().partition(is_in_place);
+    let (in_place, wanted): (Vec<Item>, Vec<Item>) =
+        surveyed.into_iter().filter(|item| item.status != Status::Unpinned).partition(is_in_place);
     let mut groups: BTreeMap<_, Vec<Pinned>> = BTreeMap::new();
     for (id, pin) in wanted.iter().filter_map(|item| pins.skills.get_key_value(&item.id)) {
         groups.entry((&pin.source, &pin.commit)).or_default().push((id, pin));
@@ -56,9 +61,9 @@ pub fn restore(context: &Context, scope: &Scope, force: bool) -> Result<Report> 
     if plan.pins != pins {
         return Err(Error::new(Code::Busy, format!("{LOCK_FILE} changed during the install")).hint("try again"));
     }
+    plan.unpinned().iter().try_for_each(|(id, pin)| plan.take_away(id, pin))?;
     for item in in_place {
-        let pin = &pins.skills[&item.id];
-        plan.local.checkouts.insert(scope.key(&item.id, &pin.folder), pin.hash.clone());
+        plan.note_checkout(&item.id, &pins.skills[&item.id]);
         plan.report.items.push(item);
     }
     for (((source, commit), mut skills), mut opened) in groups.into_iter().zip(opened) {

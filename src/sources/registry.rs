@@ -134,6 +134,14 @@ pub struct Conflict {
     pub marked_hash: String,
 }
 
+/// The version that was last put in a project's folder. A `git pull` moves the lock file's pin, not this.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Checkout {
+    pub pin: Pin,
+    /// The hash that was pinned before the last update. Its original stays, as git may undo that update.
+    pub previous: Option<String>,
+}
+
 /// The digest of each file that the user vouched for, by path.
 pub type Grant = BTreeMap<String, String>;
 
@@ -144,8 +152,7 @@ pub struct Local {
     pub trust: BTreeMap<String, Grant>,
     pub links: BTreeMap<String, BTreeSet<PathBuf>>,
     pub conflicts: BTreeMap<String, Conflict>,
-    /// The hash of the version that was last put in a project's folder. A `git pull` moves the pin, not this.
-    pub checkouts: BTreeMap<String, String>,
+    pub checkouts: BTreeMap<String, Checkout>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -31,6 +31,8 @@ pub enum Status {
     Missing,
     /// Its folder is not there.
     Absent,
+    /// It was installed in the project, and the lock file no longer has it.
+    Unpinned,
     /// Both changed the same lines, so it stays as the user had it.
     Conflict,
     /// `error` says why.

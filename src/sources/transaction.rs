@@ -2,6 +2,7 @@
 //! journal names the renames, and whoever finds a journal left behind finishes them.
 
 use std::{
+    collections::HashMap,
     fs, io,
     path::{Path, PathBuf},
 };
@@ -52,6 +53,8 @@ impl Stored for Journal {
 pub struct Transaction<'a> {
     home: &'a Home,
     journal: Journal,
+    /// Each target's place among the journal's swaps.
+    places: HashMap<PathBuf, usize>,
     _lock: Lock,
 }
 
@@ -92,7 +95,7 @@ impl<'a> Transaction<'a> {
         scope.check_inside(&scope.root)?;
         scope.check_inside(&staging.with_file_name(""))?;
         disk::optional(fs::remove_dir_all(&staging).on("remove", &staging))?;
-        Ok(Self { home, journal: Journal { staging, ..Journal::default() }, _lock: lock })
+        Ok(Self { home, journal: Journal { staging, ..Journal::default() }, places: HashMap::new(), _lock: lock })
     }
 
     /// Where to write the folder that will take a target's place.
@@ -101,10 +104,16 @@ impl<'a> Transaction<'a> {
     }
 
     /// `replaces` says that `staging_for` has been filled; otherwise the target is removed.
+    /// A target has one swap: the last call says what comes, and the first what was there.
     pub fn swap(&mut self, target: PathBuf, replaces: bool, expected: Option<String>) {
         let staged = self.staging_for(&target);
         let (retired, inode) = (staged.with_extension("old"), inode(&staged));
-        self.journal.swaps.push(Swap { target, staged: replaces.then_some(staged), inode, retired, expected });
+        let (staged, swaps) = (replaces.then_some(staged), &mut self.journal.swaps);
+        let place = *self.places.entry(target.clone()).or_insert(swaps.len());
+        match swaps.get_mut(place) {
+            Some(swap) => (swap.staged, swap.inode) = (staged, inode),
+            None => swaps.push(Swap { target, staged, inode, retired, expected }),
+        }
     }
 
     /// `follows_link` is for a file of the user's own, which they may keep among their dotfiles.
@@ -120,7 +129,7 @@ impl<'a> Transaction<'a> {
         self.journal.unlinks.push(link);
     }
 
-    /// Gives each folder that was edited while we worked, with where it is kept.
+    /// Gives each folder that was not as expected, with where it is kept.
     pub fn commit(&mut self) -> Result<Vec<(PathBuf, PathBuf)>> {
         if !self.journal.swaps.is_empty() {
             fs::create_dir_all(&self.journal.staging).on("create", &self.journal.staging)?;
@@ -160,7 +169,9 @@ impl Journal {
         for Swap { target, retired, expected, staged, .. } in &self.swaps {
             let is_expected = |files: Files| Some(files.hash()) == *expected;
             if !retired.is_symlink() && !Files::read(retired).is_ok_and(|files| files.is_none_or(is_expected)) {
-                kept.push((target.clone(), keep(home, retired, target)?));
+                // A folder that was merged shares files with its successor, which a kept one must not.
+                let save = if expected.is_some() { keep } else { move_to_kept };
+                kept.push((target.clone(), save(home, retired, target)?));
             }
             if let Some(parent) = target.parent().filter(|parent| staged.is_none() && !self.staging.starts_with(parent))
             {
@@ -238,6 +249,19 @@ fn inode(_: &Path) -> Option<u64> {
 
 /// Copies a folder that is about to go into the home's `kept/`, under the last part of `named`.
 pub fn keep(home: &Home, folder: &Path, named: &Path) -> Result<PathBuf> {
+    let kept = place_to_keep(home, named);
+    files::copy(&disk::real(folder), &kept, false).inspect_err(|_| drop(fs::remove_dir_all(&kept)))?;
+    Ok(kept)
+}
+
+/// `keep`, by a rename where the home is on the same disk.
+fn move_to_kept(home: &Home, folder: &Path, named: &Path) -> Result<PathBuf> {
+    let kept = place_to_keep(home, named);
+    let moved = fs::create_dir_all(kept.with_file_name("")).and_then(|()| fs::rename(folder, &kept));
+    moved.map(|()| kept).or_else(|_| keep(home, folder, named))
+}
+
+fn place_to_keep(home: &Home, named: &Path) -> PathBuf {
     let (name, time) = (named.file_name().unwrap_or_default(), jiff::Timestamp::now().strftime("%Y-%m-%d-%H%M%S"));
     let place = |suffix: String| home.folder.join("kept").join(format!("{time}{suffix}")).join(name);
     let (mut kept, mut count) = (place(String::new()), 1);
@@ -245,8 +269,7 @@ pub fn keep(home: &Home, folder: &Path, named: &Path) -> Result<PathBuf> {
         count += 1;
         kept = place(format!("-{count}"));
     }
-    files::copy(&disk::real(folder), &kept, false).inspect_err(|_| drop(fs::remove_dir_all(&kept)))?;
-    Ok(kept)
+    kept
 }
 
 #[cfg(test)]

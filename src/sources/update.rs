@@ -122,7 +122,7 @@ fn groups(context: &Context, scope: &Scope, pins: &Pins, only: Option<&str>) -> 
         if scope.project.is_some() { Registry::load(context.home)?.local.checkouts } else { BTreeMap::new() };
     let lags = |id: &String| {
         let pin = &pins.skills[id];
-        checkouts.get(&scope.key(id, &pin.folder)).is_some_and(|hash| *hash != pin.hash)
+        checkouts.get(&scope.key(id, &pin.folder)).is_some_and(|checkout| checkout.pin.hash != pin.hash)
     };
     let group = |((source, reference), ids): ((&String, &Option<String>), Vec<String>)| Group {
         lags: ids.iter().any(lags),

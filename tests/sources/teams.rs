@@ -149,3 +149,84 @@ fn reproduces_a_folder_from_its_commit_or_else_from_its_files() {
     other.json(&["install"]);
     assert!(tree(&other.project) == tree(&sandbox.project));
 }
+
+fn commit_project(sandbox: &Sandbox) {
+    for arguments in [&["init", "-q"][..], &["add", "-A"], &["commit", "-qm", "change"]] {
+        sandbox.git("project", arguments);
+    }
+}
+
+#[test]
+fn an_update_that_git_undid_is_merged_again() {
+    for is_repository in [true, false] {
+        let sandbox = Sandbox::new();
+        let upstream = Upstream::new(&sandbox, "kit", &["pdf"]);
+        let source = if is_repository { upstream.url() } else { "../kit/skills".to_owned() };
+        sandbox.json(&["install", &source, "--project"]);
+        edit(sandbox.root.join(SKILL), "first", "ours");
+        commit_project(&sandbox);
+        upstream.change("pdf", "last", "fixed");
+        for _ in 0..2 {
+            assert_eq!(statuses(&troubled(&sandbox, &["install", "--check"])), ["pdf edited"]);
+            assert_eq!(statuses(&sandbox.json(&["update", "--project"])), ["pdf merged"]);
+            assert_contains(&sandbox.read(SKILL), "ours\nsecond\nthird\nfourth\nfixed\n");
+            sandbox.git("project", &["checkout", "."]);
+        }
+    }
+}
+
+#[test]
+fn a_pull_of_a_skill_that_is_merged_already_is_no_conflict() {
+    for (is_tracked, line) in [(true, "last"), (true, "first"), (false, "last")] {
+        let sandbox = Sandbox::new();
+        let upstream = Upstream::new(&sandbox, "kit", &["pdf"]);
+        sandbox.json(&["install", &upstream.url(), "--project"]);
+        edit(sandbox.root.join(SKILL), "first", "ours");
+        let other = Sandbox::new();
+        let pull = || {
+            for file in [LOCK, SKILL] {
+                other.write(file, sandbox.read(file));
+            }
+            if is_tracked {
+                commit_project(&other);
+            }
+            other.json(&["install"]);
+        };
+        pull();
+        upstream.change("pdf", line, "fixed");
+        sandbox.json(&["update", "--project", "--ours"]);
+        pull();
+        assert_eq!(other.read(SKILL), sandbox.read(SKILL));
+    }
+}
+
+#[test]
+fn a_skill_whose_pin_is_gone_is_drift_and_a_bare_install_removes_it() {
+    let sandbox = Sandbox::new();
+    let upstream = Upstream::new(&sandbox, "kit", &["edited", "pdf", "plain", "tracked"]);
+    sandbox.json(&["install", &upstream.url(), "--project"]);
+    let other = teammate(&sandbox);
+    let skills = other.project.join(".agents/skills");
+    other.json(&["install"]);
+    other.git("project", &["init", "-q"]);
+    other.git("project", &["add", ".agents/skills/tracked"]);
+    other.write("project/.agents/skills/own/SKILL.md", skill_text("own"));
+    edit(skills.join("edited/SKILL.md"), "first", "mine");
+    let before = tree(&skills);
+    fs::remove_file(other.root.join(LOCK)).unwrap();
+    assert_eq!(error_code(&other, &["install"]), "not_found");
+    assert!(tree(&skills) == before);
+
+    ["edited", "plain", "tracked"].iter().for_each(|name| drop(sandbox.json(&["uninstall", name])));
+    other.write(LOCK, sandbox.read(LOCK));
+    let drift = troubled(&other, &["install", "--check"]);
+    assert_eq!(statuses(&drift), ["edited unpinned", "pdf unchanged", "plain unpinned"]);
+    assert_eq!(column(&other.json(&["status"])["drift"], "name"), ["edited", "plain"]);
+    let report = other.json(&["install"]);
+    assert_eq!(statuses(&report), ["edited removed", "pdf unchanged", "plain removed"]);
+    assert!(holds(path(&report["items"][0]["kept"][0]), "mine"));
+    let left = ["own/SKILL.md", "pdf/SKILL.md", "tracked/SKILL.md"].map(PathBuf::from);
+    assert_eq!(Vec::from_iter(tree(&skills).into_keys()), left);
+    assert_eq!(other.json(&["install", "--check"])["ok"], true);
+    assert_eq!(other.read(LOCK), sandbox.read(LOCK));
+}

@@ -240,3 +240,82 @@ fn a_running_plugin_follows_installs_updates_and_later_edits() {
     plugin.call("source.uninstall", json!({ "name": id }));
     assert_eq!(listed("id"), "");
 }
+
+#[test]
+fn a_skill_that_moved_in_its_source_takes_its_old_folder() {
+    for (scope, is_edited) in [(&[][..], false), (&[], true), (&["--project"], false), (&["--project"], true)] {
+        let sandbox = Sandbox::new();
+        let upstream = Upstream::new(&sandbox, "kit", &["pdf"]);
+        let folder = path(&sandbox.json(&[&["install", &upstream.url()], scope].concat())["items"][0]["path"]);
+        if is_edited {
+            edit(folder.join("SKILL.md"), "first", "mine");
+        }
+        upstream.git(&["mv", "skills/pdf", "pdf"]);
+        upstream.commit();
+        let report = sandbox.json(&[&["update", "--new", "--prune"], scope].concat());
+        assert_eq!(statuses(&report), ["pdf installed", "pdf removed"]);
+        assert_eq!(read(folder.join("SKILL.md")), skill_text("pdf"));
+        assert_eq!(report["items"][1]["kept"][0].as_str().map(|kept| holds(kept, "mine")), is_edited.then_some(true));
+        assert_eq!(statuses(&sandbox.json(&[&["update"], scope].concat())), ["pdf unchanged"]);
+    }
+}
+
+#[test]
+fn a_marked_copy_never_costs_an_edit_made_since() {
+    for still_conflicts in [false, true] {
+        let sandbox = Sandbox::new();
+        let copy = path(&in_conflict(&sandbox)["marked_copy"]).join("SKILL.md");
+        edit(&copy, "<<<<<<< yours\nmine\n=======\ntheirs\n>>>>>>> upstream\n", "both\n");
+        let file = folder_of(&sandbox, "pdf").join("SKILL.md");
+        edit(&file, "my third", "precious");
+        if !still_conflicts {
+            edit(&file, "mine", "theirs");
+        }
+        let kept = sandbox.json(&["resolve", "pdf", "--edited"])["items"][0]["kept"].clone();
+        assert!(holds(path(&kept[0]), "precious"));
+        assert_contains(&read(&file), if still_conflicts { "both" } else { "precious\nfourth\ntheir last" });
+        assert_eq!(kept[1].as_str().map(|kept| holds(kept, "both")), (!still_conflicts).then_some(true));
+    }
+}
+
+#[test]
+fn keeps_packages_that_a_removal_or_an_update_would_delete() {
+    for (file, command, is_kept) in [
+        ("node_modules/pad/index.js", &["uninstall", "pdf"][..], true),
+        ("scripts/.venv/pad.py", &["uninstall", "pdf"], true),
+        ("lib/node_modules/index.js", &["update"], true),
+        ("__pycache__/pad.pyc", &["uninstall", "pdf"], false),
+    ] {
+        let sandbox = Sandbox::new();
+        let upstream = Upstream::new(&sandbox, "kit", &["pdf"]);
+        sandbox.json(&["install", &upstream.url()]);
+        let patched = folder_of(&sandbox, "pdf").join(file);
+        fs::create_dir_all(patched.parent().unwrap()).unwrap();
+        fs::write(&patched, "patched").unwrap();
+        upstream.write("skills/pdf/lib", "a file");
+        upstream.commit();
+        let kept = sandbox.json(command)["items"][0]["kept"][0].as_str().map(|kept| read(Path::new(kept).join(file)));
+        assert_eq!((kept.as_deref(), patched.exists()), (is_kept.then_some("patched"), false), "{file}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn leaves_a_link_that_took_a_skills_place_and_says_so() {
+    let sandbox = Sandbox::new();
+    let upstream = Upstream::new(&sandbox, "kit", &["docx", "pdf"]);
+    sandbox.json(&["install", &upstream.url()]);
+    let (folder, own) = (folder_of(&sandbox, "pdf"), sandbox.root.join("own"));
+    fs::rename(&folder, &own).unwrap();
+    std::os::unix::fs::symlink(&own, &folder).unwrap();
+    upstream.change("docx", "last", "theirs");
+    upstream.change("pdf", "last", "theirs");
+    let report = troubled(&sandbox, &["update"]);
+    assert_eq!(statuses(&report), ["docx updated", "pdf failed"]);
+    assert_contains(report["items"][1]["error"]["message"].as_str().unwrap(), "is a link to");
+    assert!(folder.is_symlink() && !holds(&own, "theirs"));
+
+    fs::remove_file(&folder).unwrap();
+    fs::rename(&own, &folder).unwrap();
+    assert_eq!(statuses(&sandbox.json(&["update"])), ["docx unchanged", "pdf updated"]);
+}

@@ -72,7 +72,7 @@ pub fn report(ui: &mut Ui, report: &Report) {
 fn skill(ui: &mut Ui, report: &Report, item: &Item) {
     let style = match item.status {
         Status::Conflict | Status::Failed => BAD,
-        Status::Missing | Status::Absent | Status::Edited => WARNING,
+        Status::Missing | Status::Absent | Status::Unpinned | Status::Edited => WARNING,
         _ => ADDED,
     };
     labelled(ui, &style, &item.status.to_string(), &item.name, &item.id);
@@ -84,7 +84,7 @@ fn skill(ui: &mut Ui, report: &Report, item: &Item) {
     }
     match item.status {
         Status::Changed if item.edited => detail(&PLAIN, "edited locally too; your edits will be merged".into()),
-        Status::Missing if item.edited => detail(&PLAIN, "edited locally".into()),
+        Status::Missing | Status::Unpinned if item.edited => detail(&PLAIN, "edited locally".into()),
         Status::Conflict => {
             detail(&BAD, format!("both changed {}; the skill stays as you had it", listed(&item.conflicts)));
             if let Some(copy) = &item.marked_copy {
@@ -161,7 +161,7 @@ pub fn drift(ui: &mut Ui, report: &Report) {
         ui.line(format!("No drift: {} as pinned.", count(report.items.len(), "skill")));
     } else {
         ui.line(format!("Drift from the lock file: {} of {}.", drifted.len(), count(report.items.len(), "skill")));
-        ui.line("`repertoire install` fetches what is pinned; with `--force` it also sets your edits aside.");
+        ui.line("`repertoire install` fetches what is pinned and removes what no longer is; with `--force` it also sets your edits aside.");
     }
 }
 

@@ -1,16 +1,23 @@
 //! The files that two clones changed in different ways, and settling them. Both versions stay in history.
 
-use std::{fs, io::Write, path::Path};
+use std::{
+    fs,
+    io::Write,
+    path::{Path, PathBuf},
+};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
+    edit::users_alone,
     history::{self, FileChange},
-    record::{MAX_FILE_BYTES, Sensitivity, set_field},
+    record::{Sensitivity, set_field},
     records::Viewer,
     store::Store,
+    uncommitted,
     writer::Writer,
 };
 use crate::{
@@ -30,6 +37,8 @@ pub enum Strategy {
     Ours,
     Theirs,
     Both,
+    /// The file as the user has settled it by hand.
+    Edited,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -61,8 +70,14 @@ fn sides(store: &Store, path: &str) -> Result<[Option<Vec<u8>>; 3]> {
     Ok(STAGES.map(|_| blobs.next().flatten()))
 }
 
-/// Gives the file's path, and the merge's commit if this was its last conflict.
-pub fn resolve(store: &Store, viewer: &Viewer, typed: &str, strategy: Strategy) -> Result<(String, Option<String>)> {
+pub struct Settled {
+    pub path: String,
+    /// The merge, if this was its last conflict.
+    pub commit: Option<String>,
+    pub kept: Option<PathBuf>,
+}
+
+pub fn resolve(store: &Store, viewer: &Viewer, typed: &str, strategy: Strategy) -> Result<Settled> {
     store.require()?;
     let (mut writer, path, open) = (Writer::begin(store)?, store.inside(typed), store.unmerged()?);
     if !open.contains(&path) {
@@ -73,12 +88,20 @@ pub fn resolve(store: &Store, viewer: &Viewer, typed: &str, strategy: Strategy) 
     let change = FileChange { path: path.clone(), change: "changed" };
     history::require_own(store, viewer, &[change], &STAGES, "settle that conflict")?;
     let (file, [base, ours, theirs]) = (store.layout.path(&path), sides(store, &path)?);
-    if is_settled_by_hand(&file, [&ours, &theirs]) {
-        let error = Error::new(Code::Conflict, format!("{path} has been settled by hand, and is not overwritten"));
-        return Err(error.hint("`git add` it in the store, then sync"));
-    }
+    let present = disk::optional(fs::read(&file).on("read", &file))?;
+    let kept = match present {
+        _ if strategy == Strategy::Edited && viewer.is_model => return Err(users_alone("commit their own edits")),
+        Some(bytes) if strategy == Strategy::Edited => {
+            require_no_markers(&path, &bytes)?;
+            uncommitted::screen(store, std::slice::from_ref(&path), &STAGES, &[])?;
+            None
+        }
+        Some(bytes) if is_edited(store, &path, &bytes, [&ours, &theirs])? => Some(keep(store, &file, &bytes)?),
+        _ => None,
+    };
     let take = |side: &str| writer.run(["checkout", "--quiet", side, "--", &path]).map(drop);
     match (strategy, ours, theirs) {
+        (Strategy::Edited, ..) => {}
         (Strategy::Both, Some(ours), Some(theirs)) => {
             let joined = join(store, [&base.unwrap_or_default(), &ours, &theirs])?;
             disk::write(&file, joined.as_bytes(), Holds::UserData)?;
@@ -88,14 +111,31 @@ pub fn resolve(store: &Store, viewer: &Viewer, typed: &str, strategy: Strategy) 
         _ => drop(disk::optional(fs::remove_file(&file).on("remove", &file))?),
     }
     writer.stage(std::slice::from_ref(&path))?;
-    Ok((path, conclude(&mut writer)?))
+    Ok(Settled { path, commit: conclude(&mut writer)?, kept })
 }
 
-/// Without git's markers, and like neither side.
-fn is_settled_by_hand(file: &Path, sides: [&Option<Vec<u8>>; 2]) -> bool {
-    let Ok(text) = disk::read_text(file, MAX_FILE_BYTES) else { return false };
-    let is_same = |side: &Vec<u8>| text::decode(side).is_ok_and(|side| side.lines().eq(text.lines()));
-    !text.lines().any(|line| line.starts_with("<<<<<<<")) && !sides.into_iter().flatten().any(is_same)
+fn require_no_markers(path: &str, bytes: &[u8]) -> Result<()> {
+    let text = text::decode(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes));
+    if text.lines().any(|line| ["<<<<<<<", ">>>>>>>"].iter().any(|marker| line.starts_with(marker))) {
+        return Err(Error::new(Code::Conflict, format!("{path} still has conflict markers"))
+            .hint("take them out, or choose ours, theirs or both"));
+    }
+    Ok(())
+}
+
+/// Like neither side, nor what git wrote. A git too old to note what it wrote makes each marked file count as edited.
+fn is_edited(store: &Store, path: &str, bytes: &[u8], sides: [&Option<Vec<u8>>; 2]) -> Result<bool> {
+    let written = store.blobs(&[format!("AUTO_MERGE:{path}")])?;
+    let lines =
+        |bytes| <[u8]>::split(bytes, |byte| *byte == b'\n').map(|line| line.strip_suffix(b"\r").unwrap_or(line));
+    Ok(!written.iter().chain(sides).flatten().any(|known| lines(known).eq(lines(bytes))))
+}
+
+/// Puts a copy in the home's `kept/`. The hash tells apart two copies of one second.
+fn keep(store: &Store, file: &Path, bytes: &[u8]) -> Result<PathBuf> {
+    let folder = format!("{}-{:08x}", jiff::Timestamp::now().strftime("%Y-%m-%d-%H%M%S"), xxh3_64(bytes) >> 32);
+    let kept = store.home.join("kept").join(folder).join(file.file_name().unwrap_or_default());
+    disk::write(&kept, bytes, Holds::UserData).map(|()| kept)
 }
 
 /// Commits a merge that has no conflict left, and then the writes that waited for it.

@@ -33,6 +33,7 @@ pub fn render(view: &View, config: &MemoryConfig) -> Option<String> {
 }
 
 fn line(record: &Record) -> String {
-    let [title, content] = [&record.title, &record.content].map(|text| escape_tags(&one_line(&privacy::redact(text))));
+    let [title, content] = [privacy::redact(&record.title), privacy::redact_under(&record.title, &record.content)]
+        .map(|text| escape_tags(&one_line(&text)));
     format!("- [{}] {title}: {content}", record.kind)
 }

@@ -86,10 +86,10 @@ pub fn draft(store: &Store, outline: Outline, mut gate: Gate) -> Result<(Learned
     let lead = records
         .first()
         .filter(|_| text.content.trim().is_empty())
-        .map_or(&text.content, |first| &first.content)
-        .clone();
+        .map_or(text.content.clone(), |first| privacy::redact_under(&first.title, &first.content).into_owned());
     for record in &records {
-        text.content += &format!("\n\n## {}\n\n{}", record.title, record.content);
+        let content = gate.pass_under(&record.title, "content", &record.content);
+        text.content += &format!("\n\n## {}\n\n{content}", record.title);
         text.tags.extend(record.tags.iter().take(3).cloned());
     }
     if !records.is_empty() {
@@ -148,7 +148,7 @@ fn name_for(title: &str) -> String {
 
 /// The title and the first paragraph of prose.
 fn describe(title: &str, content: &str) -> String {
-    let content = tidy(&privacy::redact(content));
+    let content = tidy(&privacy::redact_under(title, content));
     let is_prose = |paragraph: &&str| !paragraph.trim().is_empty() && !paragraph.starts_with(['#', '`']);
     let lead = content.split("\n\n").find(is_prose).map(|lead| format!(": {}", one_line(lead))).unwrap_or_default();
     let whole = format!("{}{lead}", privacy::redact(title)).replace(['<', '>'], "");

@@ -114,7 +114,7 @@ impl Text {
         }
         let text = Self {
             title: gate.pass("title", &one_line(&self.title)),
-            content: gate.pass("content", &record::tidy(&self.content)),
+            content: gate.pass_under(&one_line(&self.title), "content", &record::tidy(&self.content)),
             source: self.source.map(|source| gate.pass("source", &one_line(&source))),
             tags,
         };
@@ -194,19 +194,24 @@ impl<'a> Editor<'a> {
         version.save(&mut writer, &id, retire)
     }
 
-    /// Moves a record to the archive, or back from it.
+    /// Moves a record to the archive, or back from it. A model forgets a global record for its own project alone.
     pub fn shelve(self, id: &str, archives: bool) -> Result<Placed> {
         let (mut writer, view) = self.begin(id)?;
         let (record, layout) = (view.find(id, !archives)?, &writer.store.layout);
-        if record.is_archived == archives {
+        let is_confined = view.viewer.is_model && !view.viewer.owns(record);
+        let is_hidden = !record.is_archived && !record.forgotten_in.is_empty();
+        if record.is_archived == archives && !is_hidden {
             let state = if archives { "already" } else { "not" };
             return Err(Error::not_found(format!("the memory `{}` is {state} forgotten", record.id)));
         }
-        if !archives && view.viewer.is_model && !view.viewer.owns(record) {
+        if !archives && is_confined {
             return Err(users_alone("restore a global memory"));
         }
         if archives && view.viewer.is_model {
             require_current(&view, record)?;
+        }
+        if is_confined || is_hidden && !archives {
+            return hide(&mut writer, record, &view.viewer.project, archives);
         }
         let (root, verb) = if archives { (&layout.archive, "forget") } else { (&layout.memory, "restore") };
         let path = format!("{root}/{}", layout.record_name(&record.path).unwrap_or_default().0);
@@ -249,6 +254,20 @@ impl<'a> Editor<'a> {
     }
 }
 
+/// Takes a global record out of one project, or brings it back: there if it is hidden there, or else everywhere.
+fn hide(writer: &mut Writer, record: &Record, project: &String, hides: bool) -> Result<Placed> {
+    let mut projects = record.forgotten_in.clone();
+    if hides {
+        projects.push(project.clone());
+    } else {
+        projects.retain(|other| other != project && record.forgotten_in.contains(project));
+    }
+    let change = ("forgottenIn", json!((!projects.is_empty()).then_some(projects)));
+    let step = Step::Write(record.path.clone(), record::with_fields(&read(writer.store, record)?, &[change])?.into());
+    let commit = writer.apply(&[step], &message(if hides { "forget" } else { "restore" }, &record.title))?;
+    Ok(Placed { commit, ..Placed::of(record, writer.store.layout.path(&record.path)) })
+}
+
 impl Placed {
     fn of(record: &Record, path: PathBuf) -> Self {
         let Record { id, kind, title, project, .. } = record;
@@ -256,7 +275,7 @@ impl Placed {
     }
 }
 
-const OWN_KEYS: [&str; 15] = [
+const OWN_KEYS: [&str; 16] = [
     "kind",
     "title",
     "branch",
@@ -271,6 +290,7 @@ const OWN_KEYS: [&str; 15] = [
     "expiresAt",
     "sensitivity",
     "project",
+    "forgottenIn",
     "formatVersion",
 ];
 

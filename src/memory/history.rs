@@ -202,7 +202,7 @@ pub fn rollback(store: &Store, viewer: &Viewer, reference: &str, dry: bool) -> R
     let mut made = None;
     if let Some(writer) = &mut writer {
         writer.require_finished()?;
-        writer.owe(&format!("revert({short}): {subject}"), paths)?;
+        writer.owe(&format!("revert({short}): {subject}"), paths, Vec::new())?;
         apply(&[]).inspect_err(|_| writer.disown())?;
         made = writer.settle().inspect_err(|_| {
             let _ = apply(&["--reverse"]);

@@ -14,6 +14,7 @@ pub mod remote;
 mod secrets;
 mod shelf;
 mod store;
+mod uncommitted;
 mod writer;
 
 pub use record::{Kind, Record, Sensitivity, State};

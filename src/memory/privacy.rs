@@ -50,7 +50,12 @@ impl Gate {
 
     /// The text as it may be stored, if `close` then agrees.
     pub fn pass(&mut self, field: &'static str, text: &str) -> String {
-        let (redacted, kinds) = cut(text);
+        self.pass_under("", field, text)
+    }
+
+    /// The same for a text whose title may say that it is a secret.
+    pub fn pass_under(&mut self, title: &str, field: &'static str, text: &str) -> String {
+        let (redacted, kinds) = cut(title, text);
         for kind in kinds {
             match self.found.iter_mut().find(|found| (found.kind, found.field) == (kind, field)) {
                 Some(found) => found.count += 1,
@@ -84,12 +89,16 @@ impl Gate {
 
 /// For file names, commit messages and the digest, which hold no secret in any mode.
 pub fn redact(text: &str) -> Cow<'_, str> {
-    cut(text).0
+    redact_under("", text)
 }
 
-fn cut(text: &str) -> (Cow<'_, str>, Vec<secrets::Kind>) {
+pub fn redact_under<'a>(title: &str, text: &'a str) -> Cow<'a, str> {
+    cut(title, text).0
+}
+
+fn cut<'a>(title: &str, text: &'a str) -> (Cow<'a, str>, Vec<secrets::Kind>) {
     let (mut kept, mut kinds, mut from) = (String::new(), Vec::new(), 0);
-    for (kind, range) in secrets::find(text) {
+    for (kind, range) in secrets::find(title, text) {
         kept.extend([&text[from..range.start], MARK]);
         kinds.push(kind);
         from = range.end;
@@ -100,7 +109,8 @@ fn cut(text: &str) -> (Cow<'_, str>, Vec<secrets::Kind>) {
 /// What its file says or what its text shows, whichever is higher: it may be old, or edited by hand.
 pub fn sensitivity(record: &Record) -> Sensitivity {
     let mut gate = Gate::new(PrivacyMode::Redact, false);
-    for text in [&record.title, &record.content].into_iter().chain(&record.tags).chain(&record.source) {
+    gate.pass_under(&record.title, "", &record.content);
+    for text in [&record.title].into_iter().chain(&record.tags).chain(&record.source) {
         gate.pass("", text);
     }
     gate.sensitivity().max(record.sensitivity.unwrap_or_default())

@@ -79,6 +79,8 @@ pub struct Record {
     pub tags: Vec<String>,
     /// `None` for a global record.
     pub project: Option<String>,
+    /// The projects whose model has forgotten this global record.
+    pub forgotten_in: Vec<String>,
     pub source: Option<String>,
     pub created_ms: Option<i64>,
     pub updated_ms: Option<i64>,
@@ -124,6 +126,7 @@ impl Record {
             is_archived,
             kind: field("kind").and_then(|kind| Kind::named(&kind)).or(Kind::named(folder)).unwrap_or_default(),
             project: field("project"),
+            forgotten_in: front.list("forgottenIn"),
             source: field("source"),
             created_ms: time("createdAt"),
             updated_ms: time("updatedAt"),
@@ -159,11 +162,15 @@ pub(super) fn tidy(content: &str) -> String {
     content[blank.rfind('\n').map_or(0, |at| at + 1)..].trim_end().to_owned()
 }
 
-/// An ISO 8601 date or time. Without an offset it is in UTC.
+/// An ISO 8601 date or time. Without an offset it is in UTC. One that is too far off is the furthest that we can hold.
 pub(super) fn parse_time(text: &str) -> Result<Timestamp> {
     let text = text.trim();
-    let in_utc = |_| text.parse::<DateTime>().ok().and_then(|time| TimeZone::UTC.to_timestamp(time).ok()).ok_or(());
-    text.parse().or_else(in_utc).map_err(|()| {
+    let in_utc = |_| {
+        let time: DateTime = text.trim_end_matches(['Z', 'z']).parse()?;
+        let furthest = if time.year() > 0 { Timestamp::MAX } else { Timestamp::MIN };
+        TimeZone::UTC.to_timestamp(time).or_else(|_| Timestamp::from_second(furthest.as_second()))
+    };
+    text.parse().or_else(in_utc).map_err(|_| {
         Error::invalid(format!("`{}` is not an ISO 8601 time", shorten(text, 60)))
             .hint("write it as 2030-01-31 or 2030-01-31T18:00:00Z")
     })

@@ -119,7 +119,7 @@ impl View {
     }
 
     pub fn state(&self, record: &Record) -> State {
-        if record.is_archived {
+        if record.is_archived || record.forgotten_in.contains(&self.viewer.project) {
             State::Forgotten
         } else if !record.is_active || self.successor(record).is_some() {
             State::Superseded

@@ -59,6 +59,7 @@ pub(super) fn below<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
 pub struct Store<'a> {
     pub layout: Layout,
     pub settings: Arc<Settings>,
+    pub(super) home: &'a Path,
     pub(super) environment: &'a Environment,
     pub(super) cancel: &'a Cancel,
     /// Git that is killed leaves its locks behind, so local commands always run to their end.
@@ -74,7 +75,14 @@ impl<'a> Store<'a> {
         }
         let [memory, skills, archive] = settings.config.memory.roots();
         let layout = Layout { folder: settings.config.memory.repository(&home.folder), memory, skills, archive };
-        Ok(Self { layout, settings, environment: &home.environment, cancel, never: Cancel::default() })
+        Ok(Self {
+            layout,
+            settings,
+            home: &home.folder,
+            environment: &home.environment,
+            cancel,
+            never: Cancel::default(),
+        })
     }
 
     pub fn config(&self) -> &MemoryConfig {

@@ -12,8 +12,13 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
 
-use super::{record::MAX_FILE_BYTES, store::Store};
+use super::{
+    record::MAX_FILE_BYTES,
+    store::{Store, below},
+    uncommitted,
+};
 use crate::{
     disk::{self, Holds, Lock},
     error::{Code, Error, IoContext, Result},
@@ -38,6 +43,9 @@ pub(super) enum Step {
 struct Commit {
     message: String,
     paths: Vec<String>,
+    /// A hash of each file that we wrote, to tell it from one that the user has edited since.
+    #[serde(default)]
+    written: Vec<u64>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -115,9 +123,16 @@ impl<'a> Writer<'a> {
     pub fn pay(&mut self) {
         if self.unfinished().is_none() {
             let mut owed = self.owed.clone();
-            owed.retain(|Commit { message, paths }| self.commit(message, paths).is_err());
+            owed.retain(|Commit { message, paths, .. }| {
+                self.screen(paths).and_then(|()| self.commit(message, paths)).is_err()
+            });
             self.owed = owed;
         }
+    }
+
+    fn screen(&self, paths: &[String]) -> Result<()> {
+        let written: Vec<u64> = self.owed.iter().flat_map(|commit| &commit.written).copied().collect();
+        uncommitted::screen(self.store, paths, &["HEAD"], &written)
     }
 
     /// What git is in the middle of.
@@ -151,7 +166,12 @@ impl<'a> Writer<'a> {
             );
         }
         if commits {
-            self.owe(message, paths)?;
+            self.screen(&paths)?;
+            let written = steps.iter().filter_map(|step| match step {
+                Step::Write(_, bytes) => Some(xxh3_64(bytes)),
+                Step::Move(..) => None,
+            });
+            self.owe(message, paths, written.collect())?;
         }
         let mut undo = Vec::new();
         let outcome = steps.iter().try_for_each(|step| self.take(step, &mut undo));
@@ -166,14 +186,14 @@ impl<'a> Writer<'a> {
     }
 
     /// Notes a commit before its files change.
-    pub fn owe(&mut self, message: &str, paths: Vec<String>) -> Result<()> {
-        self.owed.push(Commit { message: message.to_owned(), paths });
+    pub fn owe(&mut self, message: &str, paths: Vec<String>, written: Vec<u64>) -> Result<()> {
+        self.owed.push(Commit { message: message.to_owned(), paths, written });
         self.note(true).inspect_err(|_| drop(self.owed.pop()))
     }
 
     /// Makes the commit that was noted last. In a merge it stays owed, since it would end the merge.
     pub fn settle(&mut self) -> Result<Option<String>> {
-        let Some(Commit { message, paths }) = self.owed.last().filter(|_| self.unfinished().is_none()) else {
+        let Some(Commit { message, paths, .. }) = self.owed.last().filter(|_| self.unfinished().is_none()) else {
             return Ok(None);
         };
         let commit = self.commit(message, paths)?;
@@ -195,15 +215,10 @@ impl<'a> Writer<'a> {
             match step {
                 Step::Write(path, _) => paths.push(path.clone()),
                 Step::Move(from, to) if self.store.layout.path(from).is_dir() => {
-                    for file in self.store.list(&[
-                        "ls-files",
-                        "-z",
-                        "--cached",
-                        "--others",
-                        "--exclude-standard",
-                        "--",
-                        from,
-                    ])? {
+                    // Untracked files move with their folder, and stay untracked. Those that we owe are ours.
+                    let owed = self.owed.iter().flat_map(|commit| &commit.paths);
+                    let owed = owed.filter(|path| below(from, path).is_some()).cloned();
+                    for file in self.store.list(&["ls-files", "-z", "--", from])?.into_iter().chain(owed) {
                         paths.extend([file.replacen(from, to, 1), file]);
                     }
                 }

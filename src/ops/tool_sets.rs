@@ -108,7 +108,6 @@ static EVOLVE: &[Tool] = &[
     tool("evolve_conflicts", &remote::CONFLICTS, "List the conflicts that a sync left.", &[]),
     tool("evolve_resolve", &remote::RESOLVE, "Settle a conflict.", &[parameter("path"), parameter("strategy")]),
     tool("evolve_skill_list", &skills::LIST, "List drafts and promoted skills.", &[]),
-    tool("evolve_skill_demote", &skills::DEMOTE, "Make a promoted skill a draft again.", &[NAME]),
 ];
 
 /// What MCP offers unless told otherwise.

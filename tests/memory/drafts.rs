@@ -23,7 +23,10 @@ fn a_draft_is_live_only_while_it_is_promoted() {
         &sandbox.git(STORE, &["show", "--name-status"]),
         "R100\t.dsh-evolve/skills/drafts/ship-the-site/SKILL.md",
     );
-    assert_eq!(sandbox.git(STORE, &["status", "--porcelain"]), "");
+    assert_eq!(
+        sandbox.git(STORE, &["status", "--porcelain"]).trim(),
+        "?? .dsh-evolve/skills/enabled/ship-the-site/references/"
+    );
 
     plugin.call("memory.skill_demote", name.clone());
     assert_eq!(plugin.call("catalog.ls", json!({ "zone": "learned" }))["count"], 0);

@@ -76,3 +76,38 @@ fn export_leaves_out_what_is_marked_secret_or_holds_one() {
         assert_contains(&text(&export["text"]), "Call ann@example.com about 9fceb02d0ae598e95dc970b74767f19372d61af8.");
     }
 }
+
+#[test]
+fn a_title_and_its_content_are_screened_together() {
+    let sandbox = Sandbox::new();
+    let id = text(&sandbox.evolve("remember note Staging DB password :: Xk29fjq77")["id"]);
+    sandbox.evolve(&format!("update {id} --merge :: Xk29fjq78"));
+    sandbox.evolve("skill draft note 生产数据库密码 :: Xk29fjq79");
+    assert!(!everything(&sandbox).contains("xk29"));
+}
+
+#[test]
+fn a_secret_written_by_hand_is_never_committed_for_the_user() {
+    let sandbox = Sandbox::new();
+    let saved = sandbox.evolve("remember note Base :: base");
+    let (id, path) = (text(&saved["id"]), text(&saved["path"]));
+    let skill = text(&sandbox.evolve("skill draft note Ship it :: Build, then upload.")["path"]);
+    std::fs::write(skill.replace("SKILL.md", ".env"), TOKEN).unwrap();
+    let promoted = text(&sandbox.evolve("skill promote ship-it")["path"]);
+    assert_eq!(sandbox.read(promoted.replace("SKILL.md", ".env")), TOKEN);
+    for file in [&path, &promoted] {
+        std::fs::write(file, sandbox.read(file) + TOKEN).unwrap();
+    }
+    for (line, file) in [
+        (format!("update {id} :: new"), &path),
+        (format!("forget {id}"), &path),
+        (format!("global {id}"), &path),
+        ("skill demote ship-it".into(), &promoted),
+    ] {
+        assert_contains(&text(&sandbox.evolve_error(&line)["message"]), file);
+    }
+    assert!(!sandbox.git(STORE, &["log", "--all", "--patch"]).contains(TOKEN));
+
+    sandbox.git(STORE, &["commit", "-am", "mine"]);
+    sandbox.evolve(&format!("forget {id}"));
+}

@@ -77,6 +77,7 @@ fn what_reaches_other_projects_or_the_network_is_the_users_alone() {
         ("memory.rollback", json!({ "ref": "HEAD" })),
         ("memory.export", json!({ "max_sensitivity": "secret" })),
         ("memory.skill_promote", json!({ "name": "any" })),
+        ("memory.skill_demote", json!({ "name": "any" })),
         ("memory.connect", json!({})),
         ("memory.sync", json!({})),
     ] {
@@ -137,9 +138,32 @@ fn the_settings_decide_the_tools_and_the_digest() {
             "{tool}"
         );
     }
-    assert_eq!(tools().len(), 23);
+    assert_eq!(tools().len(), 22);
 
     sandbox.configure(json!({ "tools": "full", "memory": { "enabled": false } }));
     assert_eq!((tools().len(), digest(&plugin.call("session.step", json!({})))), (0, String::new()));
     assert_eq!(plugin.error_as_model("memory.recall", json!({}))["code"], "forbidden");
+}
+
+#[test]
+fn a_model_forgets_a_global_record_for_its_project_alone() {
+    let sandbox = Sandbox::new();
+    let plugin = sandbox.plugin();
+    let id = json!({ "id": sandbox.evolve("remember warning Walrus --global :: walrus")["id"] });
+    let there = || digest(&elsewhere(&sandbox, &plugin, "session.step", json!({}))["result"]);
+    plugin.call_as_model("memory.forget", id.clone());
+    assert_eq!((plugin.recall("walrus").len(), digest(&plugin.call("session.step", json!({})))), (0, String::new()));
+    assert_contains(&there(), "Walrus");
+    assert_eq!(titles(&sandbox.evolve("timeline --status forgotten")), ["Walrus"]);
+    for (method, code) in
+        [("memory.show", "not_found"), ("memory.forget", "not_found"), ("memory.restore", "forbidden")]
+    {
+        assert_eq!(plugin.error_as_model(method, id.clone())["code"], code, "{method}");
+    }
+
+    elsewhere(&sandbox, &plugin, "memory.forget", id.clone());
+    plugin.call("memory.restore", id.clone());
+    assert_eq!((plugin.recall("walrus").len(), there()), (1, String::new()));
+    plugin.call("memory.restore", id);
+    assert_contains(&there(), "Walrus");
 }

@@ -232,3 +232,13 @@ fn a_records_text_cannot_change_its_frontmatter_or_its_place() {
     assert_eq!(std::path::Path::new(&text(&shown["path"])).parent().unwrap(), sandbox.root.join(NOTES));
     assert!(!sandbox.run(&["evolve", "show", &id]).stdout.contains('\u{1b}'));
 }
+
+#[test]
+fn the_last_day_of_the_calendar_is_an_expiry() {
+    let sandbox = Sandbox::new();
+    for time in ["9999-12-31", "9999-12-31T23:59:59Z", "9999-12-31T23:59:59.999-08:00"] {
+        let id = text(&sandbox.evolve(&format!("remember note Far --expires {time} :: x"))["id"]);
+        let shown = sandbox.evolve(&format!("show {id}"));
+        assert!(shown["status"] == "active" && text(&shown["expires_at"]).starts_with("9999-12-"), "{shown}");
+    }
+}

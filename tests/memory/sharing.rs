@@ -73,7 +73,7 @@ fn a_conflict_is_settled_by_either_side_or_both() {
         let conflict = other.evolve("conflicts")["conflicts"][0].clone();
         assert_contains(&text(&conflict["theirs"]), "from one");
 
-        other.evolve(&format!("resolve {} {strategy}", text(&conflict["path"])));
+        assert!(other.evolve(&format!("resolve {} {strategy}", text(&conflict["path"])))["kept"].is_null());
         sync_all(&[&other, &one]);
         assert_eq!(one.evolve(&format!("show {base}"))["content"], content);
         assert_eq!(one.live_titles(), ["Base", "Meanwhile"]);
@@ -91,6 +91,35 @@ fn two_updates_of_one_record_both_survive() {
     sync_all(&[&other, &one]);
     assert_eq!(one.live_titles(), ["One", "Other"]);
     assert_eq!(one.evolve("status")["broken"], json!([]));
+}
+
+#[test]
+fn work_on_a_conflicted_file_is_kept_or_taken() {
+    for strategy in ["ours", "theirs", "both", "edited"] {
+        let (one, other, base) = two_clones();
+        one.evolve(&format!("update {base} :: 1"));
+        other.evolve(&format!("update {base} :: 2"));
+        one.evolve("sync");
+        other.evolve_error("sync");
+        let path = text(&other.evolve("status")["conflicts"][0]);
+        let (file, resolve) = (format!("{STORE}/{path}"), format!("resolve {path} {strategy}"));
+        let edited = other.read(other.root.join(&file)) + "HANDWORK\n";
+        other.write(&file, &edited);
+        if strategy != "edited" {
+            assert_eq!(other.read(text(&other.evolve(&resolve)["kept"])), edited);
+            continue;
+        }
+        assert_contains(&text(&other.evolve_error(&resolve)["message"]), "markers");
+        other.write(&file, format!("---\n---\n{TOKEN}"));
+        assert_eq!(other.evolve_error(&resolve)["code"], "forbidden");
+        other.write(&file, "---\n---\nHANDWORK");
+        let waiting = text(&other.evolve("remember note Meanwhile :: x")["path"]);
+        std::fs::write(&waiting, other.read(&waiting) + TOKEN).unwrap();
+        other.evolve(&resolve);
+        sync_all(&[&other, &one]);
+        assert_contains(&one.read(one.root.join(&file)), "HANDWORK");
+        assert!(!one.git(STORE, &["log", "--patch"]).contains(TOKEN));
+    }
 }
 
 #[test]

@@ -116,7 +116,7 @@ enum Command {
     /// Settle a conflict
     Resolve {
         path: String,
-        #[arg(value_parser = choice::<Strategy>(&["ours", "theirs", "both"]))]
+        #[arg(value_parser = choice::<Strategy>(&["ours", "theirs", "both", "edited"]))]
         strategy: Strategy,
     },
     /// Show or change memory's settings

@@ -181,7 +181,7 @@ pub fn conflicts(ui: &mut Ui, listed: &Conflicts) {
     ui.note(if listed.conflicts.is_empty() {
         "No conflicts."
     } else {
-        "Settle each with: evolve resolve <path> ours|theirs|both"
+        "Settle each with: evolve resolve <path> ours|theirs|both, or `edited` once you have settled it by hand"
     });
 }
 
@@ -192,6 +192,9 @@ pub fn resolved(ui: &mut Ui, resolved: &Resolved) {
         format!("{} left", count(resolved.remaining, "conflict"))
     };
     ui.line(format!("Settled {}; {next}", one_line(&resolved.path)));
+    if let Some(kept) = &resolved.kept {
+        ui.line(format!("Your edits to it are kept in {}", kept.display()));
+    }
 }
 
 pub fn drafted(ui: &mut Ui, drafted: &Drafted) {

@@ -3,12 +3,47 @@
 /// What surrounds a match, for the tests that a pattern cannot make.
 pub struct Candidate<'a> {
     pub before: &'a str,
+    /// The end of `before` that belongs to the match.
+    pub lead: &'a str,
     pub value: &'a str,
     pub after: &'a str,
 }
 
+pub const QUOTES: [char; 5] = ['"', '\'', '`', '“', '「'];
+/// Looking no further back than this keeps the gate linear.
+const NEAR_BYTES: usize = 64;
+
+impl<'a> Candidate<'a> {
+    /// What stands just before the match, on its line.
+    pub fn near(&self) -> &'a str {
+        let start = self.before.len() - self.lead.len();
+        let near = (start.saturating_sub(NEAR_BYTES)..start).find_map(|from| self.before.get(from..start));
+        near.and_then(|near| near.rsplit('\n').next()).unwrap_or_default()
+    }
+
+    /// The whole identifier in which the match begins.
+    pub fn name(&self) -> &'a str {
+        let is_part = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-".contains(byte);
+        let start = self.before.len() - self.lead.len();
+        let (back, on) = (self.near().bytes().rev().take_while(is_part), self.lead.bytes().take_while(is_part));
+        &self.before[start - back.count()..start + on.count()]
+    }
+}
+
+/// Without the signs of the sentence or call around it. A bracket that it opened itself is part of it.
+pub fn without_punctuation(value: &str) -> &str {
+    let bare = value.trim_end_matches(['.', ',', ';', ')', '"', '\'']);
+    let is_open = bare.matches('(').count() > bare.matches(')').count() && value[bare.len()..].starts_with(')');
+    &value[..bare.len() + usize::from(is_open)]
+}
+
+/// `words` has a space between each two.
+pub fn is_among(words: &str, value: &str) -> bool {
+    words.split(' ').any(|word| word.eq_ignore_ascii_case(value))
+}
+
 pub fn is_quoted(found: &Candidate) -> bool {
-    found.before.ends_with(['"', '\'', '“'])
+    found.before.ends_with(['"', '\'', '“', '「'])
 }
 
 /// Words that follow "password:" in prose, in a type or in an example.
@@ -18,20 +53,14 @@ pub fn is_common(value: &str) -> bool {
         see ask use used set get read keep kept store stored saved same must should can will never always only do don't \
         your my our their this that pass password secret token key hidden hashed encrypted expired expires invalid \
         missing wrong incorrect correct valid changed change reset rotate rotated minimum min max run check enter write \
-        needed unknown weak strong sent shown ignored disabled enabled";
-    WORDS.split(' ').any(|word| word.eq_ignore_ascii_case(value.trim_end_matches(':')))
+        needed unknown weak strong sent shown ignored disabled enabled authorization_code";
+    is_among(WORDS, value.trim_end_matches(':'))
 }
 
 /// A lower-case word with one of the endings of English prose.
 pub fn is_inflected(value: &str) -> bool {
     const ENDINGS: &str = "ed ing ly ble ive ent ant al ion ous ary ory ic ful less ts ds ns where thing";
     value.bytes().all(|byte| byte.is_ascii_lowercase()) && ENDINGS.split(' ').any(|ending| value.ends_with(ending))
-}
-
-/// As in "password: rotation is monthly".
-pub fn opens_sentence(found: &Candidate) -> bool {
-    let next = found.after.strip_prefix(' ').and_then(|rest| rest.split(' ').next());
-    found.before.ends_with(": ") && is_inflected(found.value) && next.is_some_and(is_common)
 }
 
 /// A variable, a call, a path or a placeholder: it says where the secret is, and is none.
@@ -56,9 +85,14 @@ pub fn is_reference(found: &Candidate) -> bool {
         || is_variable(value) && value.contains('_') && names_a_secret()
         || !is_quoted(found)
             && value.split_once(['(', '[', '<']).is_some_and(|(name, rest)| {
+                // `args[1]` and `token_hex(16)` are code; `Admin[123]` and `Summer(2024)` are not.
+                let is_small = rest.bytes().take_while(u8::is_ascii_digit).count() <= 2;
+                let is_code = name.contains(['_', '.'])
+                    || name.starts_with(char::is_lowercase)
+                        && (rest.ends_with(']') || name.contains(char::is_uppercase));
                 is_name(name)
                     && (name.len() > 3 || name == "env")
-                    && (!rest.starts_with(char::is_numeric) || rest.ends_with(']'))
+                    && (!rest.starts_with(char::is_numeric) || is_small && is_code)
             })
         || !is_quoted(found)
             && is_name(value)
@@ -80,35 +114,45 @@ pub fn is_random(value: &str) -> bool {
     !value.contains(' ') && (has_both || is_unbroken)
 }
 
-pub fn is_said_password(found: &Candidate) -> bool {
-    const ALGORITHMS: [&str; 7] = ["sha", "md5", "argon2", "pbkdf2", "base64", "aes", "utf"];
-    let before = found.before.trim_end_matches(['"', '\'', '`', '“', ' ', ':', '：']);
-    let is_stated =
-        [" is", " was", " now", "是", "为", "為", "成", "--password"].iter().any(|end| before.ends_with(end));
-    let is_last = found.after.trim_start_matches(['.', ' ']).chars().next().is_none_or(char::is_control);
-    let is_word = found.value.chars().all(|c| c.is_alphabetic() || "-_/:=' ".contains(c));
-    let is_odd = !is_word && found.value.len() >= 6;
-    let is_long = found.value.len() >= if is_last { 6 } else { 9 };
-    let is_plain = is_quoted(found) || is_long && !is_inflected(found.value) && !found.value.contains('-');
-    !is_reference(found)
-        && !is_common(found.value)
-        && !ALGORITHMS.iter().any(|name| found.value.len() <= 10 && found.value.to_lowercase().starts_with(name))
-        && !found.value.contains("://")
-        && if is_stated { is_odd || is_plain } else { is_odd && is_random(found.value) }
+/// A stricter test, for names that say little: a long hexadecimal, or a long run that keeps changing its kind of sign.
+pub fn is_drawn(value: &str) -> bool {
+    let is_change = |pair: &&[u8]| {
+        pair[0].is_ascii_digit() != pair[1].is_ascii_digit()
+            || pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase()
+    };
+    value.split(|c: char| !c.is_ascii_alphanumeric() && !"+/".contains(c)).any(|run| {
+        run.len() >= 32 && run.bytes().all(|byte| byte.is_ascii_hexdigit())
+            || run.len() >= 16 && run.as_bytes().windows(2).filter(is_change).count() * 4 >= run.len()
+    })
 }
 
-pub fn is_assigned_key(found: &Candidate) -> bool {
-    let is_count = found.value.len() < 8 && found.value.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
-    let is_prose = found.value.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'-')
-        && found.value.len() < 16
-        && found.before.trim_end().ends_with(':')
-        && found.after.starts_with(' ');
-    found.value.len() >= 6
-        && !is_count
-        && !is_prose
-        && !is_reference(found)
-        && !is_common(found.value)
-        && !found.value.contains("://")
+/// As `ed25519`, `AES-256-GCM` or `id_rsa`.
+pub fn is_algorithm(value: &str) -> bool {
+    const NAMES: &str = "sha md argon bcrypt scrypt pbkdf base aes utf rsa ed x ecdsa secp hs rs es sm hmac chacha poly \
+        gcm cbc id ssh k r";
+    const SIZES: &str = "1 2 3 4 5 8 16 20 32 64 128 192 256 384 512 1024 1305 2048 3072 4096 25519";
+    let parts = value.as_bytes().chunk_by(|one, next| one.is_ascii_digit() == next.is_ascii_digit());
+    let mut parts = parts.flat_map(|part| part.split(|byte| b"-_".contains(byte))).filter(|part| !part.is_empty());
+    value.starts_with(char::is_alphabetic)
+        && parts.all(|part| str::from_utf8(part).is_ok_and(|part| is_among(NAMES, part) || is_among(SIZES, part)))
+}
+
+pub fn is_url_password(found: &Candidate) -> bool {
+    let is_port = found
+        .value
+        .split_once(['?', '#'])
+        .is_some_and(|(port, query)| port.parse::<u16>().is_ok() && query.contains('='));
+    !is_port && !is_reference(found) && !is_common(found.value)
+}
+
+/// Not the ports of a container, nor an option of the next command.
+pub fn is_command_password(found: &Candidate) -> bool {
+    let start = ["mysql", "redis-cli", " login "].iter().filter_map(|command| found.lead.rfind(command)).max();
+    let mut unquoted = found.lead[start.unwrap_or(0)..].split(['"', '\'']).step_by(2);
+    let is_elsewhere = !found.lead.starts_with("curl")
+        && unquoted.any(|part| part.contains([';', '|']) || part.contains("&&") || part.contains(" mkdir "));
+    let is_ports = found.value.contains(':') && found.value.chars().all(|c| c.is_ascii_digit() || ".:".contains(c));
+    !is_elsewhere && !is_ports && !is_reference(found) && !is_common(found.value)
 }
 
 /// Not a piece of a version, a decimal, a UUID or a path.

@@ -1,7 +1,7 @@
 use super::*;
 
 fn found(text: &str) -> Vec<&str> {
-    find(text).into_iter().map(|(_, range)| &text[range]).collect()
+    find("", text).into_iter().map(|(_, range)| &text[range]).collect()
 }
 
 #[test]
@@ -73,6 +73,20 @@ fn leaves_technical_text_alone() {
         "pwd: prints the folder. Password: rotation is monthly. The token is ERC20-compatible.",
         "password:\n  valueFrom:\n    secretKeyRef: db; the password is different for each host",
         "密码是必填项，令牌为空时重试",
+        "proxy_pass: http://127.0.0.1:8080\nrender_pass: wgpu::RenderPass\nfastcgi_pass: php:9000\npass: 12, fail: 0",
+        "password: SecretStr\ncancellationToken: CancellationToken\nsecret: my-app-tls",
+        "Unexpected token: identifier",
+        "docker run mysql -p3306:3306",
+        "mysql -u root app; mkdir -pv out",
+        "PWD=/workspace",
+        "The password is mandatory.",
+        "密钥：ed25519，密码AES-256加密，密码8-16位",
+        "http://localhost:3000?email=a@b",
+        "PASSWORD_MIN_LENGTH=12 TOKEN_TYPE=bearer SORT_KEY=created_at key: userProfileSettingsV2",
+        "cache_key: 9f8e7d6c5b4a392817069f8e7d6c5b4a, key: 550e8400-e29b-41d4-a716-446655440000",
+        "fields = ('password', 'username'); password = args[1]; token = token_hex(16)",
+        "password: str = Field(min_length=8)\nPassword for staging: ask the team",
+        "docker login -p $TOKEN; redis-cli -h db ping; rows are identified by 'name'",
     ] {
         assert_eq!(found(text), [""; 0], "{text}");
         assert!(!has_contact(text), "{text}");
@@ -82,6 +96,81 @@ fn leaves_technical_text_alone() {
 #[test]
 fn notices_contacts() {
     for text in ["mail ann@example.com: soon", "电话13812345678", "+1 415 555 0100", "(415) 555-0100"] {
-        assert!(has_contact(text) && find(text).is_empty(), "{text}");
+        assert!(has_contact(text) && find("", text).is_empty(), "{text}");
     }
+}
+
+#[test]
+fn finds_a_secret_however_it_is_written_down() {
+    let check = |secret: &str, forms: &[&str]| {
+        let missed: Vec<_> = forms.iter().filter(|form| found(&form.replace('…', secret)) != [secret]).collect();
+        assert!(missed.is_empty(), "{secret}: {missed:?}");
+    };
+    let anywhere = [
+        "DB_PASSWORD_PROD=…",
+        "API_KEY_PROD=…",
+        "DBPASS=…",
+        "os.environ[\"API_KEY\"] = \"…\"",
+        "config['password'] = '…'",
+        "const apiKey: string = \"…\";",
+        "password: str = \"…\"",
+        "define('DB_PASSWORD', '…');",
+        "<password>…</password>",
+        "CREATE USER a IDENTIFIED BY '…';",
+        "- name: DB_PASSWORD\n  value: …",
+        "- name: API_TOKEN\n  value: \"…\"",
+        "Password for staging: …",
+        "Password (prod): …",
+        "user: admin pass: …",
+        "密码设置为…",
+        "密码就是…",
+        "密码是「…」",
+        "密码：\n…",
+        "授权码：…",
+        "sshpass -p … ssh -p 22 box",
+        "docker login -u me -p … example.com",
+        "redis-cli -h db -a … ping",
+        "mysql -e 'a; b' -p…",
+        "mysql -V; mysql -p…",
+        "password: …",
+        "password=…",
+    ];
+    check("Xk29fjq77", &anywhere);
+    check("letmein", &anywhere);
+    check("Abc12345", &["数据库密码…，别外传", "DB_PASSWORD_EU=…", "## Staging password\n\n…\n"]);
+    check("888888", &["账号 admin 密码 …"]);
+    for bracketed in ["Summer(2024)", "Admin[123]"] {
+        check(bracketed, &["password=…", "password: …", "(password: …)"]);
+    }
+    for key in ["q7R8a1Bc3DeFg7Hi9JkLm3No5PxyZ2wv", "9f8e7d6c5b4a392817069f8e7d6c5b4a"] {
+        check(
+            key,
+            &[
+                "OPENAI_KEY=…",
+                "STRIPE_KEY=…",
+                "client-key-data: …",
+                "key 是 …",
+                "https://…@host/a.git",
+                "https://host/a?key=…",
+            ],
+        );
+        check(&format!("gsk_{key}"), &["use …"]);
+        check(&format!("123456789:AA{key}x"), &["https://api.telegram.org/bot…/getMe"]);
+    }
+    let hooks =
+        ["https://open.feishu.cn/open-apis/bot/v2/hook/…", "https://qyapi.weixin.qq.com/cgi-bin/webhook/send?key=…"];
+    check("550e8400-e29b-41d4-a716-446655440000", &hooks);
+}
+
+#[test]
+fn a_title_can_say_that_the_content_is_a_secret() {
+    for title in ["Staging DB password", "生产数据库密码", "Password for the VPN"] {
+        for secret in ["Xk29fjq77", "letmein", "888888"] {
+            assert_eq!(find(title, secret), [(Kind::Password, 0..secret.len())], "{title}");
+        }
+        for plain in ["Ask the team.", "$DB_PASSWORD", "https://wiki.example/db1", "docs/db2.md", "<REDACTED>"] {
+            assert_eq!(find(title, plain), [], "{plain}");
+        }
+    }
+    assert_eq!(find("Fix password reset", "9fceb02d"), []);
 }

@@ -54,7 +54,7 @@ History
 
 Sharing
   connect [url] | sync
-  conflicts | resolve <path> <ours|theirs|both>
+  conflicts | resolve <path> <ours|theirs|both>  (or `edited`, once you have settled it by hand)
 
 Settings
   config show | config set <key> <value> | config unset <key>

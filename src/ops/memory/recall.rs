@@ -218,7 +218,7 @@ fn show(call: &Call, params: IdParams) -> Result<Item> {
     let store = store(call)?;
     let view = view(call, &store);
     let record = view.find(&params.id, false)?;
-    if record.is_archived && call.is_model() {
+    if view.state(record) == State::Forgotten && call.is_model() {
         return Err(Error::not_found(format!("the memory `{}` is forgotten", record.id)));
     }
     Ok(Item::of(&store, &view, record, usize::MAX))

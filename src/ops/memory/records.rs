@@ -20,11 +20,13 @@ pub static REMEMBER: Op<RememberParams, Saved> =
 pub static UPDATE: Op<UpdateParams, Saved> =
     Op::new("memory.update", "Saves a new version of a record, which supersedes it.", Effect::Writes, update)
         .for_model(saved_text);
-pub static FORGET: Op<IdParams, Placed> =
-    Op::new("memory.forget", "Moves a record to the archive.", Effect::Writes, |call, params: IdParams| {
-        editor(call, &store(call)?).shelve(&params.id, true)
-    })
-    .for_model(|placed| format!("Forgot {}. The user can restore it.", placed.id));
+pub static FORGET: Op<IdParams, Placed> = Op::new(
+    "memory.forget",
+    "Moves a record to the archive. A model forgets a global one for its project alone.",
+    Effect::Writes,
+    |call, params: IdParams| editor(call, &store(call)?).shelve(&params.id, true),
+)
+.for_model(|placed| format!("Forgot {} for this project. The user can restore it.", placed.id));
 pub static RESTORE: Op<IdParams, Placed> =
     Op::new("memory.restore", "Moves a record back from the archive.", Effect::Writes, |call, params: IdParams| {
         editor(call, &store(call)?).shelve(&params.id, false)

@@ -1,5 +1,7 @@
 //! Sharing memory through a remote, and settling what two sides changed.
 
+use std::path::PathBuf;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -7,7 +9,7 @@ use super::{follow_skills, store, viewer};
 use crate::{
     error::Result,
     memory::{
-        conflicts::{self, Conflict, Strategy},
+        conflicts::{self, Conflict, Settled, Strategy},
         remote::{self, Synced},
     },
     ops::{Call, Effect, NoParams, Op},
@@ -60,6 +62,8 @@ pub struct Resolved {
     pub remaining: usize,
     /// The merge, once none is.
     pub commit: Option<String>,
+    /// A copy of the file, if it held edits of the user's that are now overwritten.
+    pub kept: Option<PathBuf>,
 }
 
 fn connect(call: &Call, params: ConnectParams) -> Result<Synced> {
@@ -83,7 +87,7 @@ fn sync(call: &Call, _: NoParams) -> Result<Synced> {
 
 fn resolve(call: &Call, params: ResolveParams) -> Result<Resolved> {
     let store = store(call)?;
-    let (path, commit) = conflicts::resolve(&store, &viewer(call), &params.path, params.strategy)?;
+    let Settled { path, commit, kept } = conflicts::resolve(&store, &viewer(call), &params.path, params.strategy)?;
     follow_skills(call);
-    Ok(Resolved { path, remaining: store.unmerged()?.len(), commit })
+    Ok(Resolved { path, remaining: store.unmerged()?.len(), commit, kept })
 }

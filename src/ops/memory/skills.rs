@@ -11,7 +11,7 @@ use crate::{
     disk,
     error::{Error, Result},
     memory::{
-        Kind, Store,
+        Kind, State, Store,
         drafts::{self, Copied, Learned, Outline, Stage},
         edit::Text,
         privacy::Verdict,
@@ -29,8 +29,7 @@ pub static LIST: Op<NoParams, Listed> =
 pub static PROMOTE: Op<NameParams, Moved> =
     Op::new("memory.skill_promote", "Moves a draft to the `learned` zone.", Effect::Writes, promote).user_only();
 pub static DEMOTE: Op<NameParams, Moved> =
-    Op::new("memory.skill_demote", "Makes a promoted skill a draft again.", Effect::Writes, demote)
-        .for_model(|moved| format!("{} is a draft again.", moved.skill.name));
+    Op::new("memory.skill_demote", "Makes a promoted skill a draft again.", Effect::Writes, demote).user_only();
 pub static SYNC: Op<NoParams, Copied> =
     Op::new("memory.skill_sync", "Copies the bundled `evolve-process` to the drafts.", Effect::Writes, |call, _| {
         drafts::copy_bundled(&store(call)?).inspect(|_| follow_skills(call))
@@ -116,7 +115,7 @@ fn draft(call: &Call, params: DraftParams) -> Result<Drafted> {
     let (view, mut records) = ((!ids.is_empty()).then(|| view(call, &store)), Vec::new());
     for (view, id) in view.iter().cycle().zip(&ids) {
         let record = view.find(id, false)?;
-        if record.is_archived {
+        if view.state(record) == State::Forgotten {
             return Err(Error::not_found(format!("the memory `{}` is forgotten", record.id)));
         }
         if !records.contains(&record) {

@@ -93,6 +93,18 @@ pub fn write(path: &Path, bytes: &[u8], holds: Holds) -> Result<()> {
     file.persist(path).map(drop).map_err(|error| error.error).on("write", path)
 }
 
+/// A free path in the home's `kept/`, under the last part of `named`, for something of the user's that is about to go.
+pub fn place_to_keep(home: &Path, named: &Path) -> PathBuf {
+    let (name, time) = (named.file_name().unwrap_or_default(), jiff::Timestamp::now().strftime("%Y-%m-%d-%H%M%S"));
+    let place = |suffix: String| home.join("kept").join(format!("{time}{suffix}")).join(name);
+    let (mut kept, mut count) = (place(String::new()), 1);
+    while kept.symlink_metadata().is_ok() {
+        count += 1;
+        kept = place(format!("-{count}"));
+    }
+    kept
+}
+
 /// The path with every link resolved, or as it is if it does not exist.
 pub fn real(path: &Path) -> PathBuf {
     dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())

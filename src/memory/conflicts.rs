@@ -9,7 +9,6 @@ use std::{
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
     edit::users_alone,
@@ -131,10 +130,8 @@ fn is_edited(store: &Store, path: &str, bytes: &[u8], sides: [&Option<Vec<u8>>; 
     Ok(!written.iter().chain(sides).flatten().any(|known| lines(known).eq(lines(bytes))))
 }
 
-/// Puts a copy in the home's `kept/`. The hash tells apart two copies of one second.
 fn keep(store: &Store, file: &Path, bytes: &[u8]) -> Result<PathBuf> {
-    let folder = format!("{}-{:08x}", jiff::Timestamp::now().strftime("%Y-%m-%d-%H%M%S"), xxh3_64(bytes) >> 32);
-    let kept = store.home.join("kept").join(folder).join(file.file_name().unwrap_or_default());
+    let kept = disk::place_to_keep(&store.home, file);
     disk::write(&kept, bytes, Holds::UserData).map(|()| kept)
 }
 

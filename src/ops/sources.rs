@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     catalog::Choices,
-    disk::{self, stored},
+    disk,
     error::{Code, Error, Result},
     sources::{
         self, Context, Installed, Scope, Side,
@@ -346,12 +346,11 @@ fn removing(call: &Call, operation: &'static str, work: impl FnOnce(&Context) ->
             (Some(_), ..) => None,
             (None, ..) => Some(id.to_owned()),
         };
-        stored::update(&path, &call.cancel, |choices: &mut Choices| {
+        Choices::update(context.home, &call.cancel, |choices| {
             for id in removed.iter().filter_map(|item| id_in_catalog(&item.id, &item.path)) {
                 choices.hot.remove(&id);
                 choices.disabled.remove(&id);
             }
-            Ok(())
         })?;
         Ok(report)
     })

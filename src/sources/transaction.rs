@@ -249,27 +249,16 @@ fn inode(_: &Path) -> Option<u64> {
 
 /// Copies a folder that is about to go into the home's `kept/`, under the last part of `named`.
 pub fn keep(home: &Home, folder: &Path, named: &Path) -> Result<PathBuf> {
-    let kept = place_to_keep(home, named);
+    let kept = disk::place_to_keep(&home.folder, named);
     files::copy(&disk::real(folder), &kept, false).inspect_err(|_| drop(fs::remove_dir_all(&kept)))?;
     Ok(kept)
 }
 
 /// `keep`, by a rename where the home is on the same disk.
 fn move_to_kept(home: &Home, folder: &Path, named: &Path) -> Result<PathBuf> {
-    let kept = place_to_keep(home, named);
+    let kept = disk::place_to_keep(&home.folder, named);
     let moved = fs::create_dir_all(kept.with_file_name("")).and_then(|()| fs::rename(folder, &kept));
     moved.map(|()| kept).or_else(|_| keep(home, folder, named))
-}
-
-fn place_to_keep(home: &Home, named: &Path) -> PathBuf {
-    let (name, time) = (named.file_name().unwrap_or_default(), jiff::Timestamp::now().strftime("%Y-%m-%d-%H%M%S"));
-    let place = |suffix: String| home.folder.join("kept").join(format!("{time}{suffix}")).join(name);
-    let (mut kept, mut count) = (place(String::new()), 1);
-    while exists(&kept) {
-        count += 1;
-        kept = place(format!("-{count}"));
-    }
-    kept
 }
 
 #[cfg(test)]

@@ -47,6 +47,7 @@ export type SourcedSkillStatus =
   | 'edited'
   | 'missing'
   | 'absent'
+  | 'unpinned'
   | 'conflict'
   | 'failed'
 export type Severity = 'fatal' | 'warning'
@@ -645,7 +646,7 @@ export interface Operations {
     result: SavedMemory
   }
   /**
-   * Moves a record to the archive.
+   * Moves a record to the archive. A model forgets a global one for its project alone.
    */
   'memory.forget': {
     params: {
@@ -894,7 +895,7 @@ export interface Operations {
        * As `memory.conflicts` gives it.
        */
       path: string
-      strategy: 'ours' | 'theirs' | 'both'
+      strategy: ('ours' | 'theirs' | 'both') | 'edited'
     }
     result: ResolvedConflict
   }
@@ -2254,6 +2255,10 @@ export interface ResolvedConflict {
    * The merge, once none is.
    */
   commit: string | null
+  /**
+   * A copy of the file, if it held edits of the user's that are now overwritten.
+   */
+  kept: string | null
 }
 export interface DraftedSkill {
   name: string

@@ -79,6 +79,7 @@ pub fn write(path: &Path, bytes: &[u8], holds: Holds) -> Result<()> {
     let path = &if path.is_symlink() { real(path) } else { path.to_owned() };
     let folder = path.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(folder).on("create", folder)?;
+    #[cfg_attr(not(unix), expect(unused_mut, reason = "only Unix has permissions to set"))]
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     if holds != Holds::Secret {

@@ -131,7 +131,7 @@ fn is_edited(store: &Store, path: &str, bytes: &[u8], sides: [&Option<Vec<u8>>; 
 }
 
 fn keep(store: &Store, file: &Path, bytes: &[u8]) -> Result<PathBuf> {
-    let kept = disk::place_to_keep(&store.home, file);
+    let kept = disk::place_to_keep(store.home, file);
     disk::write(&kept, bytes, Holds::UserData).map(|()| kept)
 }
 

@@ -44,7 +44,7 @@ test('the Chinese README has the commands, pages and figures of the English one'
   const outline = (page) => ({
     commands: withoutRemarks(commandsOf(page)),
     pages: read(page).match(/docs\/[\w/.]+/g),
-    figures: read(page).match(/(?<=\*\*[^*\n\d]*)\d[\d,.]*(?=[^*\n]*\*\*)/g),
+    figures: read(page).match(/(?<=\*\*)\d[\d,.]*/g),
   })
   expect(outline('README.zh-CN.md')).toEqual(outline('README.md'))
 })

@@ -4,6 +4,7 @@ import { cpSync, existsSync, readdirSync } from 'node:fs'
 import { dirname, delimiter, join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { binary, createHome, execute, packageRoot } from '../__test__/helpers/home.js'
+import { host } from '../scripts/host.js'
 import { run } from '../scripts/run.js'
 import { corpus } from './corpus.js'
 import { median, timed } from './pool.js'
@@ -13,7 +14,7 @@ const TARGETS = { install: 3, 'first list': 10, list: 10, 'no-op update': 5 }
 /** Beyond this, openskills needs minutes: its update clones once for each skill. */
 const MOST_FOR_OPENSKILLS_UPDATE = 100
 
-const peer = (name) => [process.execPath, join(PEERS, 'node_modules', '.bin', name)]
+const peer = (name) => [host.node, join(PEERS, 'node_modules', '.bin', name)]
 /** The first after an install finds no cache. */
 const lists = (success) => ({ 'first list': [['list'], success], list: [['list'], success] })
 
@@ -53,7 +54,7 @@ function installPeers() {
 /** One run of each job, in ms. */
 async function timeJobs({ command: [program, ...start], folder, jobs }, count) {
   const place = createHome()
-  const PATH = dirname(process.execPath) + delimiter + place.env.PATH
+  const PATH = dirname(host.node) + delimiter + place.env.PATH
   const env = { ...place.env, PATH, NO_COLOR: '1', DISABLE_TELEMETRY: '1', DO_NOT_TRACK: '1', GIT_ALLOW_PROTOCOL: 'file' }
   const times = {}
   try {

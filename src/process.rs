@@ -2,6 +2,7 @@
 
 use std::{
     io::{self, Read, Write},
+    path::PathBuf,
     process::{Command, Stdio},
     sync::{Arc, mpsc},
     thread,
@@ -47,9 +48,24 @@ pub struct Finished {
 
 /// A command that sees the environment's variables and no others.
 pub fn command(program: &str, environment: &Environment) -> Command {
-    let mut command = Command::new(program);
+    let mut command = Command::new(locate(program, environment).unwrap_or_else(|| program.into()));
     command.env_clear().envs(&environment.variables);
     command
+}
+
+/// Left to search another PATH itself, the standard library forks, which takes milliseconds in a large host.
+#[cfg(unix)]
+fn locate(program: &str, environment: &Environment) -> Option<PathBuf> {
+    use std::os::unix::fs::PermissionsExt;
+    let runs =
+        |path: &PathBuf| path.metadata().is_ok_and(|found| found.is_file() && found.permissions().mode() & 0o111 != 0);
+    let folders = std::env::split_paths(environment.get("PATH")?).filter(|folder| folder.is_absolute());
+    folders.map(|folder| folder.join(program)).find(runs)
+}
+
+#[cfg(not(unix))]
+fn locate(_: &str, _: &Environment) -> Option<PathBuf> {
+    None
 }
 
 pub fn run(mut command: Command, options: Options, cancel: &Cancel) -> Result<Finished> {

@@ -310,7 +310,15 @@ function MemoryRemote({ status }) {
     /** @type {import('../../index.js').Result<'memory.sync'> | undefined} */
     void 0
   );
+  const [kept, setKept] = (0, import_react3.useState)(
+    /** @type {string[]} */
+    []
+  );
   const conflicts = useQuery("memory.conflicts", status?.conflicts.length ? {} : void 0).data?.conflicts ?? [];
+  function settled(copy) {
+    action.clear();
+    if (copy) setKept([...kept, copy]);
+  }
   async function connect(url) {
     const result = await action.run("memory.connect", { url });
     setSynced(result);
@@ -339,9 +347,14 @@ function MemoryRemote({ status }) {
         synced && ` · ${t("remote.synced", { ...synced })}`
       ] }),
       (!status?.remote || changing) && /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(AddressForm, { label: t("remote.address"), verb: t("remote.connect"), busy: action.busy, onSubmit: connect }),
-      /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Outcome, { action })
+      /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Outcome, { action }),
+      kept.map((path) => /* @__PURE__ */ (0, import_jsx_runtime3.jsxs)("p", { className: "rp-muted", children: [
+        t("report.kept"),
+        " ",
+        /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("code", { children: path })
+      ] }, path))
     ] }),
-    conflicts.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Group, { title: t("conflicts"), children: /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("ul", { className: "rp-list", children: conflicts.map((conflict) => /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Conflict, { conflict, onSettled: action.clear }, conflict.path)) }) })
+    conflicts.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Group, { title: t("conflicts"), children: /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("ul", { className: "rp-list", children: conflicts.map((conflict) => /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Conflict, { conflict, onSettled: settled }, conflict.path)) }) })
   ] });
 }
 function Conflict({ conflict, onSettled }) {
@@ -365,7 +378,10 @@ function Conflict({ conflict, onSettled }) {
         Action,
         {
           disabled: action.busy,
-          onClick: async () => await action.run("memory.resolve", { path: conflict.path, strategy }) && onSettled(),
+          onClick: async () => {
+            const result = await action.run("memory.resolve", { path: conflict.path, strategy });
+            if (result) onSettled(result.kept);
+          },
           children: t(`take.${strategy}`)
         },
         strategy
@@ -1126,6 +1142,7 @@ var WORDS = (
     "status.edited": ["Edited by you", "已被你修改"],
     "status.missing": ["Gone from the source", "已从来源下架"],
     "status.absent": ["Its folder is gone", "文件夹已不存在"],
+    "status.unpinned": ["No longer pinned", "已不在锁定文件中"],
     "status.conflict": ["Conflict", "冲突"],
     "status.failed": ["Failed", "失败"],
     "status.unchanged": ["Unchanged", "无变化"],

@@ -11,7 +11,14 @@ export function MemoryRemote({ status }) {
   const [synced, setSynced] = useState(
     /** @type {import('../../index.js').Result<'memory.sync'> | undefined} */ (undefined),
   )
+  const [kept, setKept] = useState(/** @type {string[]} */ ([]))
   const conflicts = useQuery('memory.conflicts', status?.conflicts.length ? {} : undefined).data?.conflicts ?? []
+
+  /** @param {string | null} [copy] */
+  function settled(copy) {
+    action.clear()
+    if (copy) setKept([...kept, copy])
+  }
 
   /** @param {string} url */
   async function connect(url) {
@@ -51,12 +58,17 @@ export function MemoryRemote({ status }) {
           <AddressForm label={t('remote.address')} verb={t('remote.connect')} busy={action.busy} onSubmit={connect} />
         )}
         <Outcome action={action} />
+        {kept.map((path) => (
+          <p key={path} className="rp-muted">
+            {t('report.kept')} <code>{path}</code>
+          </p>
+        ))}
       </section>
       {conflicts.length > 0 && (
         <Group title={t('conflicts')}>
           <ul className="rp-list">
             {conflicts.map((conflict) => (
-              <Conflict key={conflict.path} conflict={conflict} onSettled={action.clear} />
+              <Conflict key={conflict.path} conflict={conflict} onSettled={settled} />
             ))}
           </ul>
         </Group>
@@ -66,8 +78,8 @@ export function MemoryRemote({ status }) {
 }
 
 /**
- * @param {{ conflict: import('../../index.js').Result<'memory.conflicts'>['conflicts'][number], onSettled(): void }}
- *   props
+ * @param {{ conflict: import('../../index.js').Result<'memory.conflicts'>['conflicts'][number],
+ *   onSettled(kept?: string | null): void }} props
  */
 function Conflict({ conflict, onSettled }) {
   const { t } = useCore()
@@ -91,9 +103,10 @@ function Conflict({ conflict, onSettled }) {
             <Action
               key={strategy}
               disabled={action.busy}
-              onClick={async () =>
-                (await action.run('memory.resolve', { path: conflict.path, strategy })) && onSettled()
-              }
+              onClick={async () => {
+                const result = await action.run('memory.resolve', { path: conflict.path, strategy })
+                if (result) onSettled(result.kept)
+              }}
             >
               {t(`take.${strategy}`)}
             </Action>

@@ -106,6 +106,7 @@ const WORDS = /** @satisfies {Record<string, [string, string]>} */ ({
   'status.edited': ['Edited by you', '已被你修改'],
   'status.missing': ['Gone from the source', '已从来源下架'],
   'status.absent': ['Its folder is gone', '文件夹已不存在'],
+  'status.unpinned': ['No longer pinned', '已不在锁定文件中'],
   'status.conflict': ['Conflict', '冲突'],
   'status.failed': ['Failed', '失败'],
   'status.unchanged': ['Unchanged', '无变化'],

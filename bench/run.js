@@ -4,6 +4,7 @@ import { readdirSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { parseArgs } from 'node:util'
 import { installHost } from '../scripts/host.js'
+import { run } from '../scripts/run.js'
 import { benchCases } from './cases.js'
 import { benchCatalog } from './catalog.js'
 import { corpus } from './corpus.js'
@@ -123,4 +124,9 @@ const PARTS = {
 const unknown = positionals.find((part) => !(part in PARTS))
 if (unknown) throw new Error(`there is no part \`${unknown}\`; use ${Object.keys(PARTS).join(', ')}`)
 installHost()
-for (const part of positionals.length > 0 ? positionals : Object.keys(PARTS)) await PARTS[part]()
+if (positionals.length === 1) await PARTS[positionals[0]]()
+else {
+  // A process each: one that an earlier part has made large is slow to start the commands that it times.
+  const options = Object.entries(values).flatMap(([name, value]) => [`--${name}`, value])
+  for (const part of positionals.length > 0 ? positionals : Object.keys(PARTS)) run(process.execPath, ['bench/run.js', part, ...options])
+}

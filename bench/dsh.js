@@ -6,8 +6,7 @@ import { runTurn } from '../__test__/helpers/dsh.js'
 import { createHome, packageRoot } from '../__test__/helpers/home.js'
 import { calling } from '../__test__/helpers/model.js'
 import { installHost } from '../scripts/host.js'
-
-const median = (values) => values.toSorted((first, second) => first - second)[values.length >> 1]
+import { median } from './pool.js'
 
 async function measureTurn(place, bundles, calls) {
   const replies = [...calls.map(({ name, args }) => calling(name, args)), { text: 'Done.' }]

@@ -1,7 +1,10 @@
 // What the model is sent by the real DSH, in the headless profile.
 import { writeFileSync } from 'node:fs'
+import { createRequire } from 'node:module'
 import { join } from 'node:path'
+import { pathToFileURL } from 'node:url'
 import { expect, test } from 'vitest'
+import { host } from '../scripts/host.js'
 import { calling, gatedProvider, otherPlugin, runTurn, skillText, testHome } from './helpers/index.js'
 
 const PDF = 'Fill in and merge PDF forms.'
@@ -146,6 +149,51 @@ test("other plugins find our skills in DSH's registry, which does not read their
     content: expect.stringMatching(/^# PDF/),
     providers: ['repertoire'],
   })
+})
+
+test("a catalog too large for one request keeps its menu once DSH's registry has cached it", async () => {
+  const wordy = Array.from({ length: 300 }, (_, index) => [
+    `home/.dsh/skills/wordy-${index}/SKILL.md`,
+    skillText(`wordy-${index}`, 'x'.repeat(60_000)),
+  ])
+  // `/pdf` makes DSH list every provider before the first step.
+  const { requests, stderr } = await turn(testHome({ ...SKILLS, ...Object.fromEntries(wordy) }), { prompt: '/pdf' })
+  expect(stderr).toBe('')
+  expect(requests[0].text).toContain('wordy-299')
+})
+
+test("where DSH's provider has no `roots` to wrap, the menu, /name and disabling work the same", async () => {
+  const place = testHome({
+    ...SKILLS,
+    'home/.dsh/skills/retired/SKILL.md': skillText('retired', 'Switched off by the user.', 'RETIRED BODY'),
+    'home/.claude/skills/dropped/SKILL.md': skillText('dropped', 'Switched off by the user.', 'DROPPED BODY'),
+    'home/.agents/skills/unwanted/SKILL.md': skillText('unwanted', 'In a disabled zone.', 'UNWANTED BODY'),
+    'home/.dsh/repertoire/config.json': '{"disabled_zones": ["agents"]}',
+    'custom/lint/SKILL.md': skillText('lint', 'Lint from a custom folder.', 'LINT BODY'),
+  })
+  for (const name of ['retired', 'dropped']) await place.cli(['disable', name])
+  const customSkillDirs = [join(place.root, 'custom'), join(place.home, '.claude', 'skills')]
+  // DSH's own provider, behind an object that shows only the public interface.
+  const provider = pathToFileURL(createRequire(host.dsh).resolve('@deepseek-ai/dsh-skill-filesystem')).href
+  const patch = [
+    { id: 'skill-filesystem', disabled: true },
+    ...otherPlugin(
+      place,
+      `ctx.on('agent/turn-stopping', async ({ agent }) => console.error((await ctx.skills.get('retired', { scope: agent })).provider))
+       return import(${JSON.stringify(provider)}).then(({ FileSystemSkillProvider }) => void ctx.skills.registerProvider((control) => {
+         const real = new FileSystemSkillProvider(ctx, control, ${JSON.stringify({ customSkillDirs, watch: false })})
+         return { name: real.name, list: (lookup) => real.list(lookup), get: (skill, lookup) => real.get(skill, lookup) }
+       }))`,
+    ),
+  ]
+  const opening = ['lint', 'retired', 'dropped', 'unwanted'].map((name) => calling('skill', { name }))
+  const prompt = '/pdf /retired /dropped'
+  const { requests, stderr } = await turn(place, { prompt, patch, replies: [...opening, DONE] })
+  expect(stderr, 'DSH did scan our folders').toBe('filesystem\n')
+  const { text, user, results } = requests.at(-1)
+  expect([PDF, 'PDF BODY', 'Lint from a custom folder.'].map((part) => count(user.join(), part))).toEqual([1, 1, 1])
+  expect(results[0]).toContain('LINT BODY')
+  expect(text.match(/Switched off|disabled zone|(RETIRED|DROPPED|UNWANTED) BODY/g)).toBe(null)
 })
 
 test('a broken configuration leaves DSH its own catalog, with one message', async () => {

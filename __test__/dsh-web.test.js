@@ -31,6 +31,15 @@ test('each workspace gets its own menu, which follows the disk by differences', 
   expect([count(later.text, PDF), count(later.text, 'Build slide decks.')]).toEqual([1, 1])
 })
 
+test("a script sees the DSH_ variables that DSH's own shell tool gives", async () => {
+  const place = testHome({ ...SKILLS, 'home/.dsh/skills/pdf/scripts/env.sh': 'echo "$DSH_HOME $DSH_SESSION_ID"' })
+  const web = await startWeb(place)
+  const session = await web.session()
+  const run = calling('skill_run', { name: 'pdf', script: 'scripts/env.sh' })
+  const [, { results }] = await web.prompt(session, 'Go', [run, { text: 'Done.' }])
+  expect(results[0]).toContain(`${join(place.home, '.dsh')} ${session}`)
+})
+
 test("a conversation that began without the bundle trades DSH's catalog for the menu, and keeps it on resume", async () => {
   const place = testHome(SKILLS)
   const plain = await startWeb(place, { bundles: [] })

@@ -40,6 +40,7 @@ export interface SkillSummary {
   name: string
   description: string
   source: string
+  provider: string
   invocation: { modelInvocable: boolean; userInvocable: boolean }
 }
 

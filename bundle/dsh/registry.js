@@ -108,8 +108,9 @@ export function joinRegistry({ ctx, plugin, report }) {
   async function listForeign(agent) {
     const lookup = { cwd: agent?.session.header.cwd, scope: agent }
     foreignOnly.add(lookup)
-    const skills = (await ctx.skills.list(lookup)).filter(({ invocation }) => invocation.modelInvocable)
-    return skills
+    // Once another reader has listed, the answer comes from the registry's cache, and holds our own skills too.
+    return (await ctx.skills.list(lookup))
+      .filter(({ provider, invocation }) => provider !== PROVIDER && invocation.modelInvocable)
       .filter(({ source }) => narrowed() || !(source in ZONE_OF_SOURCE))
       .map(({ name, description }) => ({ name, description }))
   }

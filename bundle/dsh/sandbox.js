@@ -35,6 +35,8 @@ export async function runScript({ ctx, plugin }, args, execution) {
       command: process.platform === 'win32' ? plan.powershell : plan.sh,
       workdir: plan.workdir,
       env: plan.env,
+      // DSH strips the ambient `DSH_*` variables from a child, and takes the ones that it should see here.
+      dshEnv: ctx.get('shellEnv')?.collect(execution),
       timeoutMs: plan.timeout_ms,
       stdoutMaxBytes: plan.max_output_bytes,
       sandboxPolicy: policyOf(ctx, execution),

@@ -12,9 +12,9 @@ var __export = (target, all) => {
 };
 var __copyProps = (to, from, except, desc) => {
   if (from && typeof from === "object" || typeof from === "function") {
-    for (let key of __getOwnPropNames(from))
-      if (!__hasOwnProp.call(to, key) && key !== except)
-        __defProp(to, key, { get: () => from[key], enumerable: !(desc = __getOwnPropDesc(from, key)) || desc.enumerable });
+    for (let key2 of __getOwnPropNames(from))
+      if (!__hasOwnProp.call(to, key2) && key2 !== except)
+        __defProp(to, key2, { get: () => from[key2], enumerable: !(desc = __getOwnPropDesc(from, key2)) || desc.enumerable });
   }
   return to;
 };
@@ -42,18 +42,23 @@ var useCore = () => (0, import_react.useContext)(CoreContext);
 async function send(rpc, endpoint, payload, signal) {
   const reply = await rpc.call("/repertoire", endpoint, payload, signal);
   const error = reply.error ?? reply.value.error;
-  if (error) throw new Error(error.message);
+  if (error) throw Object.assign(new Error(error.message), { code: error.code });
   return reply.value.result;
 }
 async function listen(rpc, signal, deliver) {
   let after;
+  let wasLost = false;
   while (!signal.aborted) {
     try {
       const { serial, events } = await send(rpc, "events", { after }, signal);
+      if (wasLost) deliver({ name: "reconnected" });
       events.forEach(deliver);
       after = serial;
+      wasLost = false;
     } catch {
-      after = 0;
+      if (!wasLost && !signal.aborted) deliver({ name: "disconnected" });
+      after = void 0;
+      wasLost = true;
       await new Promise((done) => setTimeout(done, RETRY_MS));
     }
   }
@@ -93,12 +98,13 @@ function useQuery(name, params) {
   const queue = (0, import_react.useRef)(Promise.resolve());
   const encoded = JSON.stringify(params);
   (0, import_react.useEffect)(() => {
+    if (revision === void 0) return;
     let wanted = true;
     queue.current = queue.current.then(async () => {
       if (!wanted) return;
       const next = params && await call(name, params).then(
         (data) => ({ data }),
-        (error) => ({ error: error.message })
+        (error) => ({ error })
       );
       setState(next ?? {});
     });
@@ -109,7 +115,7 @@ function useQuery(name, params) {
 function useAction() {
   const { call, refresh, onProgress } = useCore();
   const [state, setState] = (0, import_react.useState)(
-    /** @type {{ running?: Operation, error?: string, progress?: Progress, cancel?(): void }} */
+    /** @type {{ running?: Operation, error?: Fault, progress?: Progress, cancel?(): void }} */
     {}
   );
   async function run(name, params) {
@@ -124,7 +130,7 @@ function useAction() {
     } catch (error) {
       setState(controller.signal.aborted ? {} : { error: (
         /** @type {Error} */
-        error.message
+        error
       ) });
     } finally {
       stop();
@@ -143,10 +149,25 @@ var import_react2 = require("react");
 var import_jsx_runtime = require("react/jsx-runtime");
 var PAGE = 30;
 var said = (text) => text.split(/`([^`]+)`/).map((part, index) => index % 2 ? /* @__PURE__ */ (0, import_jsx_runtime.jsx)("code", { children: part }, index) : part);
-var Failure = ({ children }) => children && /* @__PURE__ */ (0, import_jsx_runtime.jsx)("p", { className: "rp-failure", role: "alert", children: said(children) });
+function translation(t, name) {
+  const text = t(
+    /** @type {import('./words.js').Word} */
+    name
+  );
+  return text === name ? void 0 : text;
+}
+function Message({ name, children }) {
+  const gist = translation(useCore().t, name);
+  if (!gist) return said(children);
+  return /* @__PURE__ */ (0, import_jsx_runtime.jsxs)(import_jsx_runtime.Fragment, { children: [
+    said(gist),
+    /* @__PURE__ */ (0, import_jsx_runtime.jsx)("span", { className: "rp-detail", lang: "en", children: said(children) })
+  ] });
+}
+var Failure = ({ children: fault }) => fault && /* @__PURE__ */ (0, import_jsx_runtime.jsx)("p", { className: "rp-failure", role: "alert", children: /* @__PURE__ */ (0, import_jsx_runtime.jsx)(Message, { name: `code.${fault.code}`, children: fault.message }) });
 var Empty = ({ children }) => /* @__PURE__ */ (0, import_jsx_runtime.jsx)("p", { className: "rp-empty", children });
 var Badge = ({ tone, children }) => /* @__PURE__ */ (0, import_jsx_runtime.jsx)("span", { className: "rp-badge", "data-tone": tone, children });
-var Action = (props) => /* @__PURE__ */ (0, import_jsx_runtime.jsx)(import_dsh_client_ui_primitives.Button, { variant: "outline", size: "sm", ...props });
+var Action = ({ busy, onClick, ...rest }) => /* @__PURE__ */ (0, import_jsx_runtime.jsx)(import_dsh_client_ui_primitives.Button, { variant: "outline", size: "sm", "aria-disabled": busy, onClick: busy ? void 0 : onClick, ...rest });
 var SearchBox = ({ label, value, onChange }) => /* @__PURE__ */ (0, import_jsx_runtime.jsx)(
   import_dsh_client_ui_primitives.Input,
   {
@@ -206,13 +227,18 @@ var Group = ({ title, children }) => /* @__PURE__ */ (0, import_jsx_runtime.jsxs
   children
 ] });
 var Verbatim = ({ label, children }) => /* @__PURE__ */ (0, import_jsx_runtime.jsx)("pre", { className: "rp-verbatim", role: "region", "aria-label": label, tabIndex: 0, children });
-var Diff = ({ label, text }) => /* @__PURE__ */ (0, import_jsx_runtime.jsxs)("div", { children: [
+var Diff = ({
+  label,
+  text,
+  signOf = (line) => /^(--- a|\+\+\+ b|[-+]{3} )\//.test(line) ? "@" : line[0]
+}) => /* @__PURE__ */ (0, import_jsx_runtime.jsxs)("div", { children: [
   /* @__PURE__ */ (0, import_jsx_runtime.jsx)("p", { className: "rp-muted", children: label }),
-  /* @__PURE__ */ (0, import_jsx_runtime.jsx)(Verbatim, { label, children: text.trimEnd().split("\n").map((line, index) => /* @__PURE__ */ (0, import_jsx_runtime.jsxs)("span", { className: "rp-diff", "data-sign": /^(\+\+\+|---|diff|index) /.test(line) ? "@" : line[0], children: [
+  /* @__PURE__ */ (0, import_jsx_runtime.jsx)(Verbatim, { label, children: linesOf(text).map((line, index) => /* @__PURE__ */ (0, import_jsx_runtime.jsxs)("span", { className: "rp-diff", "data-sign": signOf(line), children: [
     line,
     "\n"
   ] }, index)) })
 ] });
+var linesOf = (text) => text.trimEnd().split(/\r?\n/);
 function More({ shown, count, onMore }) {
   const { t } = useCore();
   return shown < count && /* @__PURE__ */ (0, import_jsx_runtime.jsx)(Action, { className: "rp-more", onClick: onMore, children: t("more") });
@@ -220,23 +246,18 @@ function More({ shown, count, onMore }) {
 function Findings({ findings }) {
   const { t } = useCore();
   if (findings.length === 0) return null;
-  return /* @__PURE__ */ (0, import_jsx_runtime.jsx)(Group, { title: t("findings"), children: findings.map(({ rule, severity, message, path, line }, index) => /* @__PURE__ */ (0, import_jsx_runtime.jsxs)("p", { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime.jsx)(Badge, { tone: severity === "fatal" ? "error" : "warning", children: rule }),
+  return /* @__PURE__ */ (0, import_jsx_runtime.jsx)(Group, { title: t("findings"), children: findings.map(({ rule: rule2, severity, message, path, line }, index) => /* @__PURE__ */ (0, import_jsx_runtime.jsxs)("p", { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime.jsx)(Badge, { tone: severity === "fatal" ? "error" : "warning", children: rule2 }),
     " ",
-    said(message),
-    " ",
-    line && /* @__PURE__ */ (0, import_jsx_runtime.jsxs)("code", { className: "rp-muted", children: [
-      path.split(/[\\/]/).at(-1),
-      ":",
-      line
-    ] })
+    line && /* @__PURE__ */ (0, import_jsx_runtime.jsx)("code", { className: "rp-muted", children: `${path.split(/[\\/]/).at(-1)}:${line} ` }),
+    /* @__PURE__ */ (0, import_jsx_runtime.jsx)(Message, { name: `rule.${rule2}`, children: message })
   ] }, index)) });
 }
 function AddressForm({ label, verb, busy, onSubmit }) {
   const [address, setAddress] = (0, import_react2.useState)("");
   async function submit(event) {
     event.preventDefault();
-    if (await onSubmit(address)) setAddress("");
+    if (!busy && address.trim() && await onSubmit(address)) setAddress("");
   }
   return /* @__PURE__ */ (0, import_jsx_runtime.jsxs)("form", { className: "rp-row", onSubmit: submit, children: [
     /* @__PURE__ */ (0, import_jsx_runtime.jsx)(
@@ -250,7 +271,7 @@ function AddressForm({ label, verb, busy, onSubmit }) {
         onChange: (event) => setAddress(event.target.value)
       }
     ),
-    /* @__PURE__ */ (0, import_jsx_runtime.jsx)(Action, { type: "submit", variant: "primary", disabled: busy || !address.trim(), children: verb })
+    /* @__PURE__ */ (0, import_jsx_runtime.jsx)(Action, { type: "submit", variant: "primary", busy: busy || !address.trim(), children: verb })
   ] });
 }
 
@@ -266,7 +287,7 @@ function Drafts({ clusters }) {
     /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("ul", { className: "rp-list", children: skills.map((skill) => /* @__PURE__ */ (0, import_jsx_runtime2.jsx)(DraftCard, { skill }, skill.path)) }),
     clusters.map(({ title, count, ids }) => /* @__PURE__ */ (0, import_jsx_runtime2.jsxs)("div", { className: "rp-row", children: [
       /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("span", { className: "rp-muted rp-grow", children: t("drafts.cluster", { title, count }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime2.jsx)(Action, { disabled: action.busy, onClick: () => action.run("memory.skill_draft", { ids }), children: t("drafts.draft") })
+      /* @__PURE__ */ (0, import_jsx_runtime2.jsx)(Action, { busy: action.busy, onClick: () => action.run("memory.skill_draft", { ids }), children: t("drafts.draft") })
     ] }, ids[0])),
     /* @__PURE__ */ (0, import_jsx_runtime2.jsx)(Failure, { children: action.error })
   ] });
@@ -285,7 +306,7 @@ function DraftCard({ skill: { name, stage, description, content, findings } }) {
         Action,
         {
           "aria-label": `${t(verb)} ${name}`,
-          disabled: action.busy,
+          busy: action.busy,
           onClick: () => action.run(`memory.skill_${verb}`, { name }),
           children: t(verb)
         }
@@ -335,7 +356,7 @@ function MemoryRemote({ status }) {
             Action,
             {
               variant: "primary",
-              disabled: action.busy,
+              busy: action.busy,
               onClick: async () => setSynced(await action.run("memory.sync", {})),
               children: t("remote.sync")
             }
@@ -347,37 +368,38 @@ function MemoryRemote({ status }) {
         synced && ` · ${t("remote.synced", { ...synced })}`
       ] }),
       (!status?.remote || changing) && /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(AddressForm, { label: t("remote.address"), verb: t("remote.connect"), busy: action.busy, onSubmit: connect }),
-      /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Outcome, { action }),
+      !(action.error?.code === "conflict" && status?.conflicts.length) && /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Outcome, { action }),
       kept.map((path) => /* @__PURE__ */ (0, import_jsx_runtime3.jsxs)("p", { className: "rp-muted", children: [
         t("report.kept"),
         " ",
         /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("code", { children: path })
       ] }, path))
     ] }),
-    conflicts.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Group, { title: t("conflicts"), children: /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("ul", { className: "rp-list", children: conflicts.map((conflict) => /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Conflict, { conflict, onSettled: settled }, conflict.path)) }) })
+    status && conflicts.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime3.jsxs)(Group, { title: t("conflicts"), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("p", { role: "alert", children: t("conflicts.about") }),
+      /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("ul", { className: "rp-list", children: conflicts.map((conflict) => /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Conflict, { conflict, repository: status.path, onSettled: settled }, conflict.path)) })
+    ] })
   ] });
 }
-function Conflict({ conflict, onSettled }) {
+function Conflict({ conflict, repository, onSettled }) {
   const { t } = useCore();
   const action = useAction();
   return /* @__PURE__ */ (0, import_jsx_runtime3.jsxs)("li", { className: "rp-note rp-stack", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime3.jsxs)("span", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Badge, { tone: "error", children: t("status.conflict") }),
+    /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("strong", { children: conflict.path.split("/").at(-1) }),
+    /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Side, { label: t("side.ours"), text: conflict.ours, other: conflict.theirs }),
+    /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Side, { label: t("side.theirs"), text: conflict.theirs, other: conflict.ours }),
+    /* @__PURE__ */ (0, import_jsx_runtime3.jsxs)("p", { className: "rp-muted", children: [
+      t("conflicts.byHand"),
       " ",
-      /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("code", { children: conflict.path })
+      /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("code", { children: `${repository}/${conflict.path}` })
     ] }),
-    /** @type {const} */
-    ["ours", "theirs"].map((side) => /* @__PURE__ */ (0, import_jsx_runtime3.jsxs)("div", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("p", { className: "rp-muted", children: t(`side.${side}`) }),
-      /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Verbatim, { label: t(`side.${side}`), children: conflict[side] ?? t("side.removed") })
-    ] }, side)),
     /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("div", {
       className: "rp-line",
       /** @type {const} */
-      children: ["ours", "theirs", "both"].map((strategy) => /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(
+      children: ["ours", "theirs", "both", "edited"].map((strategy) => /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(
         Action,
         {
-          disabled: action.busy,
+          busy: action.busy,
           onClick: async () => {
             const result = await action.run("memory.resolve", { path: conflict.path, strategy });
             if (result) onSettled(result.kept);
@@ -389,6 +411,12 @@ function Conflict({ conflict, onSettled }) {
     }),
     /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Failure, { children: action.error })
   ] });
+}
+function Side({ label, text, other }) {
+  const { t } = useCore();
+  const shared = new Set(linesOf(other ?? ""));
+  const signOf = (line) => text === null ? "-" : shared.has(line) ? void 0 : "+";
+  return /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(Diff, { label, text: text ?? t("side.removed"), signOf });
 }
 
 // bundle/page/Memory.jsx
@@ -442,7 +470,7 @@ function Records() {
       )
     ] }),
     /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Failure, { children: timeline.error ?? found.error }),
-    timeline.data?.broken.map(({ path, reason }) => /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Failure, { children: `${path}: ${reason}` }, path)),
+    timeline.data?.broken.map(({ path, reason }) => /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Failure, { children: { code: "damaged", message: `${path}: ${reason}` } }, path)),
     items?.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Empty, { children: said(t(isSearching || state !== "active" ? "memory.unmatched" : "memory.none")) }),
     /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("ul", { className: "rp-list", "aria-label": t("memory.timeline"), children: items?.map((record) => /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(RecordCard, { record }, record.path)) }),
     items && /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(
@@ -477,7 +505,7 @@ function RecordCard({ record }) {
         Action,
         {
           "aria-label": `${t(verb)} ${title}`,
-          disabled: action.busy,
+          busy: action.busy,
           onClick: () => action.run(`memory.${verb}`, { id }),
           children: t(verb)
         }
@@ -487,7 +515,7 @@ function RecordCard({ record }) {
         /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Content, { record }),
         project && status === "active" && /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)("div", { className: "rp-row", children: [
           /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("span", { className: "rp-muted rp-grow", children: t("memory.local") }),
-          /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Action, { disabled: action.busy, onClick: () => action.run("memory.scope", { id, global: true }), children: t("memory.makeGlobal") })
+          /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Action, { busy: action.busy, onClick: () => action.run("memory.scope", { id, global: true }), children: t("memory.makeGlobal") })
         ] })
       ]
     }
@@ -512,15 +540,15 @@ function SearchModel() {
   return /* @__PURE__ */ (0, import_jsx_runtime5.jsxs)("section", { className: "rp-panel", "aria-label": t("model"), children: [
     /* @__PURE__ */ (0, import_jsx_runtime5.jsxs)("div", { className: "rp-row", children: [
       /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("h3", { className: "rp-grow", children: t("model") }),
-      model?.installed && /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Action, { disabled: action.busy, onClick: () => action.run("model.remove", {}), children: t("remove") }),
-      model && !isWhole && /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Action, { variant: "primary", disabled: action.busy, onClick: () => action.run("model.install", {}), children: t(model.installed ? "model.finish" : "model.install") })
+      model?.installed && /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Action, { busy: action.busy, onClick: () => action.run("model.remove", {}), children: t("remove") }),
+      model && !isWhole && /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Action, { variant: "primary", busy: action.busy, onClick: () => action.run("model.install", {}), children: t(model.installed ? "model.finish" : "model.install") })
     ] }),
     /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("p", { className: "rp-muted", children: model?.installed ? t("model.state", {
       name: model.name ?? "?",
       embedded: model.embedded.toLocaleString(),
       skills: model.skills.toLocaleString()
     }) : t("model.about") }),
-    /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Failure, { children: error ?? model?.problem }),
+    /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Failure, { children: model?.problem ? { code: "damaged", message: model.problem } : error }),
     /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Outcome, { action })
   ] });
 }
@@ -540,7 +568,7 @@ function Settings() {
   ] });
 }
 var asText = (value) => typeof value === "string" ? value : value === null ? "" : JSON.stringify(value);
-function Field({ setting: { key, value, origin, description, schema, secret } }) {
+function Field({ setting: { key: key2, value, origin, description, schema, secret } }) {
   const { t } = useCore();
   const action = useAction();
   const [draft, setDraft] = (0, import_react5.useState)(
@@ -552,29 +580,25 @@ function Field({ setting: { key, value, origin, description, schema, secret } })
     /** @type {{ enum?: string[] }} */
     schema.enum
   );
-  const word = (
-    /** @type {import('./words.js').Word} */
-    `key.${key}`
-  );
   async function save(next) {
-    if (await action.run("config.set", { key, value: next })) setDraft(void 0);
+    if (await action.run("config.set", { key: key2, value: next })) setDraft(void 0);
   }
   return /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)(
     "form",
     {
       className: "rp-field",
-      "aria-label": key,
+      "aria-label": key2,
       onSubmit: (event) => (event.preventDefault(), draft === void 0 || save(draft || void 0)),
       children: [
         /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("div", { className: "rp-row", children: [
-          /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("label", { htmlFor: id, children: key }),
+          /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("label", { htmlFor: id, children: key2 }),
           /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Badge, { tone: origin === "default" ? void 0 : "info", children: t(`origin.${origin}`) }),
           /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("span", { className: "rp-grow" }),
           origin === "file" && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Action, { variant: "ghost", onClick: () => save(void 0), children: t(secret ? "remove" : "reset") }),
-          typeof value === "boolean" && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Switch, { id, label: key, checked: value, busy: action.busy, onChange: save }),
+          typeof value === "boolean" && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(Switch, { id, label: key2, checked: value, busy: action.busy, onChange: save }),
           choices && /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("select", { id, value: asText(value), onChange: (event) => save(event.target.value), children: choices.map((choice) => /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("option", { children: choice }, choice)) })
         ] }),
-        /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("p", { className: "rp-muted", children: said(t(word) === word ? description : t(word)) }),
+        /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("p", { className: "rp-muted", children: said(translation(t, `key.${key2}`) ?? description) }),
         typeof value !== "boolean" && !choices && /* @__PURE__ */ (0, import_jsx_runtime6.jsxs)("div", { className: "rp-row", children: [
           /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(
             import_dsh_client_ui_primitives2.Input,
@@ -709,29 +733,31 @@ function Files({ id, files }) {
     /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("div", { className: "rp-line rp-files", children: files.map((file) => /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(
       import_dsh_client_ui_primitives3.Pill,
       {
+        title: file,
         active: file === path,
         "aria-pressed": file === path,
         onClick: () => setPath(file === path ? "" : file),
-        children: file
+        children: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("span", { children: file })
       },
       file
     )) }),
-    /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Failure, { children: error }),
+    error?.code === "not_text" ? /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("p", { className: "rp-muted", children: t("skill.binary") }) : /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Failure, { children: error }),
     data && /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Verbatim, { label: data.path, children: data.content })
   ] });
 }
 function Verdicts({ hosts }) {
   const { t } = useCore();
-  return /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Group, { title: t("skill.hosts"), children: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("dl", { className: "rp-verdicts", children: hosts.map(({ host, verdict, cause, fix, elsewhere }) => /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)("div", { children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Group, { title: t("skill.hosts"), children: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("dl", { className: "rp-verdicts", children: hosts.map(({ host, verdict: verdict2, cause, fix, elsewhere }) => /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)("div", { children: [
     /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)("dt", { className: "rp-row", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(import_dsh_client_ui_primitives3.StateDot, { state: elsewhere ? "warning" : DOTS[verdict] }),
+      /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(import_dsh_client_ui_primitives3.StateDot, { state: elsewhere ? "warning" : DOTS[verdict2] }),
       host === "dsh" ? t("skill.plainDsh") : HOSTS[host]
     ] }),
     /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)("dd", { children: [
-      t(`verdict.${verdict}`),
+      t(`verdict.${verdict2}`),
       cause && /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)("span", { className: "rp-muted", children: [
-        " · ",
-        said(cause)
+        " ",
+        "· ",
+        elsewhere ? /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Message, { name: "verdict.elsewhere", children: cause }) : said(cause)
       ] }),
       fix && /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("p", { className: "rp-muted", children: said(t("fix", { fix })) })
     ] })
@@ -790,7 +816,7 @@ function MenuCost() {
   const { t } = useCore();
   const [open, setOpen] = (0, import_react7.useState)(false);
   const menu = useQuery("catalog.status", {}).data?.menu;
-  const figures = Object.fromEntries(Object.entries(menu ?? {}).map(([key, value]) => [key, value.toLocaleString()]));
+  const figures = Object.fromEntries(Object.entries(menu ?? {}).map(([key2, value]) => [key2, value.toLocaleString()]));
   const share = menu ? Math.min(1, menu.chars / (menu.full_chars || 1)) : 0;
   return /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)("div", { className: "rp-panel", children: [
     /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)("div", { className: "rp-row", children: [
@@ -819,7 +845,7 @@ function Problems({ listing: { broken, shadows }, zone }) {
           problem.path,
           isBroken && problem.line ? `:${problem.line}` : ""
         ] }),
-        /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("span", { children: isBroken ? said(problem.reason) : t("shadowed.cause", { path: problem.shadowed_by_path }) }),
+        /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("span", { children: isBroken ? /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Message, { name: `rule.${problem.rule}`, children: problem.reason }) : t("shadowed.cause", { path: problem.shadowed_by_path }) }),
         /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("span", { className: "rp-muted", children: said(t("fix", { fix: isBroken ? problem.fix : t("shadowed.fix", { id: problem.id }) })) })
       ] }, problem.path);
     }) }),
@@ -844,7 +870,7 @@ function SourceReport({ report, children }) {
       /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("h3", { className: "rp-grow", role: "status", children: items.length === 0 && report.ok ? t("report.current") : title }),
       children
     ] }),
-    report.sources.map(({ source, error }) => /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Failure, { children: error?.message }, source)),
+    report.sources.map(({ source, error }) => /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Failure, { children: error }, source)),
     report.notes.map((note) => /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("p", { className: "rp-muted", children: said(note) }, note)),
     items.slice(0, limit).map((item) => /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Item, { item }, item.id)),
     /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(More, { shown: limit, count: items.length, onMore: () => setLimit(limit + PAGE) })
@@ -858,7 +884,7 @@ function Item({ item }) {
       /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Badge, { tone: TONES[item.status] ?? "info", children: t(`status.${item.status}`) }),
       item.scripts.length > 0 && !item.trusted && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Badge, { tone: "warning", children: t(item.trust_lapsed ? "report.lapsed" : "report.scripts") })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Failure, { children: item.error?.message }),
+    /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Failure, { children: item.error }),
     item.kept.map((path) => /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("p", { className: "rp-muted", children: [
       t("report.kept"),
       " ",
@@ -914,9 +940,9 @@ function SourceCard({ source: { source, project, ref, commit, skills }, onRemove
   const footer = /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)("div", { className: "rp-card-foot rp-stack", children: [
     /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Outcome, { action }),
     report && /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)(SourceReport, { report, children: [
-      previewed("changed", "conflict", "absent") && /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Action, { variant: "primary", disabled: action.busy, onClick: () => update({}), children: t("update.apply") }),
-      previewed("new") && /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Action, { disabled: action.busy, onClick: () => update({ new: true }), children: t("update.new") }),
-      previewed("missing") && /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Action, { disabled: action.busy, onClick: () => update({ prune: true }), children: t("update.prune") }),
+      previewed("changed", "conflict", "absent") && /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Action, { variant: "primary", busy: action.busy, onClick: () => update({}), children: t("update.apply") }),
+      previewed("new") && /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Action, { busy: action.busy, onClick: () => update({ new: true }), children: t("update.new") }),
+      previewed("missing") && /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Action, { busy: action.busy, onClick: () => update({ prune: true }), children: t("update.prune") }),
       /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Action, { variant: "ghost", onClick: () => setReport(void 0), children: t("dismiss") })
     ] }),
     skills.filter(({ conflicts }) => conflicts.length > 0).map((skill) => /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Conflict2, { skill, project, onSettled: setReport }, skill.id))
@@ -927,7 +953,7 @@ function SourceCard({ source: { source, project, ref, commit, skills }, onRemove
       title: source,
       badges: project && /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Badge, { children: t("sources.project") }),
       summary: [t("sources.count", { count: skills.length.toLocaleString() }), ref, commit?.slice(0, 7)].filter(Boolean).join(" · "),
-      aside: /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Action, { disabled: action.busy, onClick: preview, children: t("update.check") }),
+      aside: /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Action, { busy: action.busy, onClick: preview, children: t("update.check") }),
       footer,
       children: [
         skills.slice(0, limit).map(({ id, name, state, trusted }) => /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)("div", { className: "rp-row", children: [
@@ -940,7 +966,7 @@ function SourceCard({ source: { source, project, ref, commit, skills }, onRemove
             {
               variant: "ghost",
               "aria-label": `${t("uninstall")} ${name}`,
-              disabled: action.busy,
+              busy: action.busy,
               onClick: async () => onRemoved(await action.run("source.uninstall", { name: id, project })),
               children: t("uninstall")
             }
@@ -949,7 +975,7 @@ function SourceCard({ source: { source, project, ref, commit, skills }, onRemove
         /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(More, { shown: limit, count: skills.length, onMore: () => setLimit(limit + PAGE) }),
         /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)("div", { className: "rp-row", children: [
           /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { className: "rp-muted rp-grow", children: confirming && t("sources.confirm") }),
-          confirming && /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Action, { variant: "primary", disabled: action.busy, onClick: remove, children: t("remove") }),
+          confirming && /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Action, { variant: "primary", busy: action.busy, onClick: remove, children: t("remove") }),
           /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Action, { onClick: () => setConfirming(!confirming), children: t(confirming ? "cancel" : "sources.remove") })
         ] })
       ]
@@ -976,7 +1002,7 @@ function Conflict2({ skill: { id, name, conflicts, marked_copy }, project, onSet
       children: ["ours", "theirs", "edited"].map((take) => /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(
         Action,
         {
-          disabled: action.busy,
+          busy: action.busy,
           onClick: async () => onSettled(await action.run("source.resolve", { name: id, take, project })),
           children: t(`take.${take}`)
         },
@@ -1003,7 +1029,6 @@ function Section({ rpc, t, useSessions }) {
   const core = useConnection(rpc, cwd, t);
   const [selected, select] = (0, import_react10.useState)(0);
   const id = (0, import_react10.useId)();
-  const View = VIEWS[selected][1];
   function moveBetweenTabs(event) {
     const target = { ArrowLeft: selected - 1, ArrowRight: selected + 1, Home: 0, End: -1 }[event.key];
     if (target === void 0) return;
@@ -1022,19 +1047,135 @@ function Section({ rpc, t, useSessions }) {
         type: "button",
         role: "tab",
         "aria-selected": index === selected,
-        "aria-controls": id,
+        "aria-controls": `${id}-${index}-panel`,
         tabIndex: index === selected ? 0 : -1,
         onClick: () => select(index),
         children: t(name)
       },
       name
     )) }),
-    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("div", { id, className: "rp-stack", role: "tabpanel", "aria-labelledby": `${id}-${selected}`, children: /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(View, {}, cwd) })
+    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Views, { id, selected }, cwd)
   ] }) });
+}
+function Views({ id, selected }) {
+  const core = useCore();
+  const [visited, setVisited] = (0, import_react10.useState)([selected]);
+  if (!visited.includes(selected)) setVisited([...visited, selected]);
+  const { error } = useQuery("config.show", {});
+  return VIEWS.map(([name, View], index) => /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)(
+    "div",
+    {
+      id: `${id}-${index}-panel`,
+      role: "tabpanel",
+      "aria-labelledby": `${id}-${index}`,
+      hidden: index !== selected,
+      children: [
+        /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Failure, { children: error && !error.code ? { message: core.t("unreachable") } : error }),
+        /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(CoreContext.Provider, { value: index === selected && !error ? core : { ...core, revision: void 0 }, children: /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("div", { className: "rp-stack", hidden: error !== void 0, children: visited.includes(index) && /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(View, {}) }) })
+      ]
+    },
+    name
+  ));
 }
 
 // bundle/page/styles.css
-var styles_default = ".rp,\n.rp-stack {\n  display: flex;\n  flex-direction: column;\n  gap: 12px;\n  min-width: 0;\n}\n.rp {\n  color: var(--dsw-alias-label-primary);\n  font-size: 13px;\n  line-height: 20px;\n  overflow-wrap: anywhere;\n}\n.rp :where(h2, h3, p, ul, pre, dl, dd) {\n  margin: 0;\n  padding: 0;\n}\n.rp h2 {\n  font-size: 18px;\n  line-height: 26px;\n  font-weight: 600;\n}\n.rp h3 {\n  font-size: 13px;\n  font-weight: 600;\n}\n.rp :where(code, pre) {\n  font-family: var(--ds-font-family-code);\n  font-size: 12px;\n}\n.rp :where(button, select, textarea, pre, a, [tabindex]):focus-visible {\n  outline: 2px solid var(--dsw-alias-state-business-primary);\n  outline-offset: 1px;\n}\n.rp :where(select, textarea) {\n  box-sizing: border-box;\n  min-height: 34px;\n  padding: 6px 8px;\n  border: 1px solid var(--dsw-alias-border-l2);\n  border-radius: 8px;\n  background: var(--dsw-alias-bg-layer-1);\n  color: inherit;\n  font: inherit;\n}\n.rp select {\n  --arrow: transparent 50%, var(--dsw-alias-label-tertiary) 50%;\n  max-width: 45%;\n  padding-right: 28px;\n  appearance: none;\n  background-image: linear-gradient(45deg, var(--arrow)), linear-gradient(-45deg, var(--arrow));\n  background-position:\n    right 15px center,\n    right 11px center;\n  background-size: 4px 4px;\n  background-repeat: no-repeat;\n}\n.rp textarea {\n  resize: vertical;\n  font-family: var(--ds-font-family-code);\n  font-size: 12px;\n}\n.rp input::placeholder,\n.rp textarea::placeholder {\n  color: var(--dsw-alias-label-caption);\n}\n.rp button {\n  flex-shrink: 0;\n}\n\n.rp-muted {\n  color: var(--dsw-alias-label-tertiary);\n}\n.rp-grow {\n  flex: 1;\n  min-width: 0;\n}\n.rp-row,\n.rp-line {\n  display: flex;\n  align-items: center;\n  gap: 8px;\n}\n.rp-line {\n  flex-wrap: wrap;\n  gap: 4px 8px;\n}\n.rp-list,\n.rp-group {\n  display: flex;\n  flex-direction: column;\n  gap: 8px;\n  list-style: none;\n}\n.rp-failure {\n  color: var(--dsw-alias-state-error-primary);\n  white-space: pre-wrap;\n}\n.rp-empty {\n  padding: 28px 16px;\n  text-align: center;\n  color: var(--dsw-alias-label-tertiary);\n}\n.rp-more {\n  align-self: center;\n}\n.rp-panel {\n  display: flex;\n  flex-direction: column;\n  gap: 8px;\n  padding: 12px 14px;\n  border-radius: 12px;\n  background: var(--dsw-alias-bg-module-platform);\n}\n\n.rp-tabs {\n  display: flex;\n  gap: 22px;\n  box-shadow: inset 0 -1px var(--dsw-alias-border-l2);\n}\n.rp-tabs button {\n  padding: 7px 1px;\n  border: 0;\n  border-bottom: 2px solid transparent;\n  background: none;\n  color: var(--dsw-alias-label-tertiary);\n  font: inherit;\n  cursor: pointer;\n}\n.rp-tabs button:hover,\n.rp-tabs [aria-selected='true'] {\n  color: inherit;\n}\n.rp-tabs [aria-selected='true'] {\n  border-color: currentColor;\n}\n\n.rp-badge {\n  --tone: var(--dsw-alias-label-secondary);\n  padding: 0 8px;\n  border-radius: 9px;\n  background: color-mix(in srgb, var(--tone) 11%, transparent);\n  color: var(--tone);\n  font-size: 11px;\n  line-height: 18px;\n  font-weight: 500;\n  white-space: nowrap;\n}\n.rp-badge[data-tone='info'] {\n  --tone: var(--dsw-alias-state-business-primary);\n}\n.rp-badge[data-tone='warning'] {\n  --tone: var(--dsw-alias-state-warn-label);\n}\n.rp-badge[data-tone='error'] {\n  --tone: var(--dsw-alias-state-error-primary);\n}\n\n.rp-switch {\n  width: 32px;\n  height: 18px;\n  padding: 2px;\n  border: 0;\n  border-radius: 9px;\n  background: var(--dsw-alias-border-l4);\n  cursor: pointer;\n}\n.rp-switch::before {\n  content: '';\n  display: block;\n  width: 14px;\n  height: 14px;\n  border-radius: 50%;\n  background: white;\n  transition: translate 0.12s;\n}\n.rp-switch[aria-checked='true'] {\n  background: var(--dsw-alias-state-business-primary);\n}\n.rp-switch[aria-checked='true']::before {\n  translate: 14px;\n}\n.rp-switch[aria-disabled='true'] {\n  opacity: 0.6;\n}\n\n.rp-meter {\n  height: 6px;\n  border-radius: 3px;\n  background: var(--dsw-alias-border-l2);\n  overflow: hidden;\n}\n.rp-meter div {\n  height: 100%;\n  min-width: 4px;\n  border-radius: 3px;\n  background: var(--dsw-alias-state-business-primary);\n}\n.rp-progress {\n  display: flex;\n  align-items: center;\n  gap: 8px;\n}\n.rp-progress progress {\n  flex: none;\n  width: 140px;\n  accent-color: var(--dsw-alias-state-business-primary);\n}\n\n.rp-card,\n.rp-note {\n  border: 1px solid var(--dsw-alias-border-l2);\n  border-radius: 12px;\n  background: var(--dsw-alias-bg-layer-3);\n}\n.rp-note {\n  display: flex;\n  flex-direction: column;\n  gap: 4px;\n  padding: 10px 14px;\n}\n.rp-note.rp-stack {\n  gap: 8px;\n}\n.rp-list:empty {\n  display: none;\n}\n.rp-card > .rp-failure,\n.rp-card-foot {\n  padding: 0 14px 12px;\n}\n.rp-card-foot:empty {\n  display: none;\n}\n.rp-card .rp-panel {\n  border: 1px solid var(--dsw-alias-border-l2);\n}\n.rp-card-top {\n  display: flex;\n  align-items: center;\n  gap: 8px;\n  padding-right: 14px;\n}\n.rp .rp-card-head {\n  display: flex;\n  flex: 1;\n  align-items: center;\n  gap: 12px;\n  min-width: 0;\n  padding: 10px 4px 10px 14px;\n  border: 0;\n  border-radius: 12px;\n  background: none;\n  color: inherit;\n  font: inherit;\n  text-align: left;\n  cursor: pointer;\n}\n.rp-card-head strong,\n.rp-note strong {\n  font-size: 14px;\n  font-weight: 600;\n}\n.rp-summary {\n  display: block;\n  color: var(--dsw-alias-label-tertiary);\n}\n[aria-expanded='false'] .rp-summary {\n  overflow: hidden;\n  text-overflow: ellipsis;\n  white-space: nowrap;\n}\n.rp-chevron {\n  flex: none;\n  color: var(--dsw-alias-label-tertiary);\n}\n[aria-expanded='true'] > .rp-chevron {\n  rotate: 180deg;\n}\n.rp-card-body {\n  margin: 0 14px;\n  padding: 12px 0;\n  border-top: 1px solid var(--dsw-alias-border-l2);\n}\n\n.rp-field:last-child {\n  border-bottom: 0;\n}\n.rp-field > :empty {\n  display: none;\n}\n.rp-field {\n  display: flex;\n  flex-direction: column;\n  gap: 4px;\n  padding-bottom: 12px;\n  border-bottom: 1px solid var(--dsw-alias-border-l2);\n}\n.rp-field label {\n  font-family: var(--ds-font-family-code);\n  font-weight: 600;\n}\n.rp-field :is(span:has(> [aria-invalid='true']), textarea[aria-invalid='true']) {\n  border-color: var(--dsw-alias-state-error-primary);\n}\n\n/* Containment keeps a skill's text inside its box, whatever it holds. */\n.rp .rp-verbatim,\n.rp-prose {\n  max-height: 320px;\n  padding: 10px 12px;\n  overflow: auto;\n  contain: paint;\n  border: 1px solid var(--dsw-alias-border-l1);\n  border-radius: 8px;\n  background: var(--dsw-alias-markdown-code-block);\n}\n.rp-verbatim {\n  line-height: 18px;\n  white-space: pre-wrap;\n}\n.rp-prose > * + * {\n  margin-top: 8px;\n}\n.rp .rp-prose :is(h1, h2, h3, h4, h5, h6) {\n  margin-block: 12px 0;\n  font-size: 14px;\n  line-height: 22px;\n}\n.rp .rp-prose > :first-child {\n  margin-top: 0;\n}\n.rp-prose :is(ul, ol) {\n  margin-bottom: 0;\n  padding-left: 20px;\n}\n.rp-prose pre {\n  white-space: pre-wrap;\n}\n.rp-prose a {\n  color: var(--dsw-alias-state-business-primary);\n}\n.rp-prose table {\n  border-collapse: collapse;\n}\n.rp-prose :is(th, td) {\n  padding: 2px 8px;\n  border: 1px solid var(--dsw-alias-border-l2);\n  text-align: left;\n}\n.rp-diff {\n  display: block;\n}\n.rp-diff[data-sign='+'] {\n  background: color-mix(in srgb, var(--dsw-alias-state-success-primary) 16%, transparent);\n}\n.rp-diff[data-sign='-'] {\n  background: color-mix(in srgb, var(--dsw-alias-state-error-primary) 13%, transparent);\n}\n.rp-diff[data-sign='@'] {\n  color: var(--dsw-alias-label-tertiary);\n}\n\n.rp-files {\n  max-height: 120px;\n  overflow: auto;\n  padding: 2px;\n}\n.rp-files button {\n  outline: 1px solid var(--dsw-alias-border-l2);\n  outline-offset: -1px;\n}\n.rp-verdicts {\n  display: grid;\n  gap: 4px;\n}\n.rp-verdicts > div {\n  display: grid;\n  grid-template-columns: 112px 1fr;\n  align-items: start;\n}\n";
+var styles_default = ".rp,\n.rp-stack {\n  display: flex;\n  flex-direction: column;\n  gap: 12px;\n  min-width: 0;\n}\n.rp {\n  container-type: inline-size;\n  color: var(--dsw-alias-label-primary);\n  font-size: 13px;\n  line-height: 20px;\n  overflow-wrap: anywhere;\n}\n.rp :where(h2, h3, p, ul, pre, dl, dd) {\n  margin: 0;\n  padding: 0;\n}\n.rp h2 {\n  font-size: 18px;\n  line-height: 26px;\n  font-weight: 600;\n}\n.rp h3 {\n  font-size: 13px;\n  font-weight: 600;\n}\n.rp :where(code, pre) {\n  font-family: var(--ds-font-family-code);\n  font-size: 12px;\n}\n.rp [hidden] {\n  display: none;\n}\n.rp :where(button, select, pre, a, [tabindex]):focus-visible {\n  outline: 2px solid var(--dsw-alias-state-business-primary);\n  outline-offset: 1px;\n}\n.rp select {\n  box-sizing: border-box;\n  min-height: 34px;\n  padding: 6px 8px;\n  border: 1px solid var(--dsw-alias-border-l2);\n  border-radius: 8px;\n  background: var(--dsw-alias-bg-layer-1);\n  color: inherit;\n  font: inherit;\n  --arrow: transparent 50%, var(--dsw-alias-label-tertiary) 50%;\n  max-width: 45%;\n  padding-right: 28px;\n  appearance: none;\n  background-image: linear-gradient(45deg, var(--arrow)), linear-gradient(-45deg, var(--arrow));\n  background-position:\n    right 15px center,\n    right 11px center;\n  background-size: 4px 4px;\n  background-repeat: no-repeat;\n}\n.rp input::placeholder {\n  color: var(--dsw-alias-label-caption);\n}\n.rp button {\n  flex-shrink: 0;\n  max-width: 100%;\n}\n.rp button[aria-disabled='true'] {\n  opacity: 0.5;\n  cursor: default;\n}\n\n.rp-muted,\n.rp-detail {\n  color: var(--dsw-alias-label-tertiary);\n}\n.rp-detail {\n  display: block;\n}\n.rp-grow {\n  flex: 1;\n  min-width: 0;\n}\n.rp-row,\n.rp-line {\n  display: flex;\n  align-items: center;\n  gap: 8px;\n}\n.rp-line {\n  flex-wrap: wrap;\n  gap: 4px 8px;\n}\n.rp-list,\n.rp-group {\n  display: flex;\n  flex-direction: column;\n  gap: 8px;\n  list-style: none;\n}\n.rp-failure {\n  color: var(--dsw-alias-state-error-primary);\n  white-space: pre-wrap;\n}\n.rp-empty {\n  padding: 28px 16px;\n  text-align: center;\n  color: var(--dsw-alias-label-tertiary);\n}\n.rp-more {\n  align-self: center;\n}\n.rp-panel {\n  display: flex;\n  flex-direction: column;\n  gap: 8px;\n  padding: 12px 14px;\n  border-radius: 12px;\n  background: var(--dsw-alias-bg-module-platform);\n}\n\n.rp-tabs {\n  display: flex;\n  flex-wrap: wrap;\n  gap: 0 22px;\n  box-shadow: inset 0 -1px var(--dsw-alias-border-l2);\n}\n.rp-tabs button {\n  padding: 7px 1px;\n  border: 0;\n  border-bottom: 2px solid transparent;\n  background: none;\n  color: var(--dsw-alias-label-tertiary);\n  font: inherit;\n  cursor: pointer;\n}\n.rp-tabs button:hover,\n.rp-tabs [aria-selected='true'] {\n  color: inherit;\n}\n.rp-tabs [aria-selected='true'] {\n  border-color: currentColor;\n}\n\n.rp-badge {\n  --tone: var(--dsw-alias-label-secondary);\n  display: inline-block;\n  padding: 0 8px;\n  border-radius: 9px;\n  background: color-mix(in srgb, var(--tone) 11%, transparent);\n  color: var(--tone);\n  font-size: 11px;\n  line-height: 18px;\n  font-weight: 500;\n}\n.rp-badge[data-tone='info'] {\n  --tone: var(--dsw-alias-state-business-primary);\n}\n.rp-badge[data-tone='warning'] {\n  --tone: var(--dsw-alias-state-warn-label);\n}\n.rp-badge[data-tone='error'] {\n  --tone: var(--dsw-alias-state-error-primary);\n}\n\n.rp-switch {\n  width: 32px;\n  height: 18px;\n  padding: 2px;\n  border: 0;\n  border-radius: 9px;\n  background: var(--dsw-alias-border-l4);\n  cursor: pointer;\n}\n.rp-switch::before {\n  content: '';\n  display: block;\n  width: 14px;\n  height: 14px;\n  border-radius: 50%;\n  background: white;\n  transition: translate 0.12s;\n}\n.rp-switch[aria-checked='true'] {\n  background: var(--dsw-alias-state-business-primary);\n}\n.rp-switch[aria-checked='true']::before {\n  translate: 14px;\n}\n\n.rp-meter {\n  height: 6px;\n  border-radius: 3px;\n  background: var(--dsw-alias-border-l2);\n  overflow: hidden;\n}\n.rp-meter div {\n  height: 100%;\n  min-width: 4px;\n  border-radius: 3px;\n  background: var(--dsw-alias-state-business-primary);\n}\n.rp-progress {\n  display: flex;\n  align-items: center;\n  gap: 8px;\n}\n.rp-progress progress {\n  flex: none;\n  width: 140px;\n  accent-color: var(--dsw-alias-state-business-primary);\n}\n\n.rp-card,\n.rp-note {\n  border: 1px solid var(--dsw-alias-border-l2);\n  border-radius: 12px;\n  background: var(--dsw-alias-bg-layer-3);\n}\n.rp-note {\n  display: flex;\n  flex-direction: column;\n  gap: 4px;\n  padding: 10px 14px;\n}\n.rp-note.rp-stack {\n  gap: 8px;\n}\n.rp-list:empty {\n  display: none;\n}\n.rp-card > .rp-failure,\n.rp-card-foot {\n  padding: 0 14px 12px;\n}\n.rp-card-foot:empty {\n  display: none;\n}\n.rp-card .rp-panel {\n  border: 1px solid var(--dsw-alias-border-l2);\n}\n.rp-card-top {\n  display: flex;\n  align-items: center;\n  gap: 8px;\n  padding-right: 14px;\n}\n.rp .rp-card-head {\n  display: flex;\n  flex: 1;\n  align-items: center;\n  gap: 12px;\n  min-width: 0;\n  padding: 10px 4px 10px 14px;\n  border: 0;\n  border-radius: 12px;\n  background: none;\n  color: inherit;\n  font: inherit;\n  text-align: left;\n  cursor: pointer;\n}\n.rp-card-head strong,\n.rp-note strong {\n  font-size: 14px;\n  font-weight: 600;\n}\n.rp-summary {\n  display: block;\n  color: var(--dsw-alias-label-tertiary);\n}\n[aria-expanded='false'] .rp-summary {\n  overflow: hidden;\n  text-overflow: ellipsis;\n  white-space: nowrap;\n}\n.rp-chevron {\n  flex: none;\n  color: var(--dsw-alias-label-tertiary);\n}\n[aria-expanded='true'] > .rp-chevron {\n  rotate: 180deg;\n}\n.rp-card-body {\n  margin: 0 14px;\n  padding: 12px 0;\n  border-top: 1px solid var(--dsw-alias-border-l2);\n}\n\n.rp-field > :empty {\n  display: none;\n}\n.rp-field {\n  display: flex;\n  flex-direction: column;\n  gap: 4px;\n  padding: 10px 0 4px;\n  border-top: 1px solid var(--dsw-alias-border-l2);\n}\n.rp-field label {\n  font-family: var(--ds-font-family-code);\n  font-weight: 600;\n}\n.rp-field span:has(> [aria-invalid='true']) {\n  border-color: var(--dsw-alias-state-error-primary);\n}\n\n/* Containment keeps a skill's text inside its box, whatever it holds. */\n.rp .rp-verbatim,\n.rp-prose {\n  max-height: 320px;\n  padding: 10px 12px;\n  overflow: auto;\n  contain: paint;\n  border: 1px solid var(--dsw-alias-border-l1);\n  border-radius: 8px;\n  background: var(--dsw-alias-markdown-code-block);\n}\n.rp-verbatim {\n  line-height: 18px;\n  white-space: pre-wrap;\n}\n.rp-prose > * + * {\n  margin-top: 8px;\n}\n.rp .rp-prose :is(h1, h2, h3, h4, h5, h6) {\n  margin-block: 12px 0;\n  font-size: 14px;\n  line-height: 22px;\n}\n.rp .rp-prose > :first-child {\n  margin-top: 0;\n}\n.rp-prose :is(ul, ol) {\n  margin-bottom: 0;\n  padding-left: 20px;\n}\n.rp-prose ul {\n  list-style: disc;\n}\n.rp-prose :is(pre, blockquote) {\n  margin-inline: 0;\n  padding-left: 10px;\n  border-left: 2px solid var(--dsw-alias-border-l4);\n}\n.rp-prose pre {\n  white-space: pre-wrap;\n}\n.rp-prose a {\n  color: var(--dsw-alias-state-business-primary);\n}\n.rp-prose table {\n  border-collapse: collapse;\n}\n.rp-prose :is(th, td) {\n  padding: 2px 8px;\n  border: 1px solid var(--dsw-alias-border-l2);\n  text-align: left;\n}\n.rp-diff {\n  display: block;\n}\n.rp-diff[data-sign='+'] {\n  background: color-mix(in srgb, var(--dsw-alias-state-success-primary) 16%, transparent);\n}\n.rp-diff[data-sign='-'] {\n  background: color-mix(in srgb, var(--dsw-alias-state-error-primary) 13%, transparent);\n}\n.rp-diff[data-sign='@'] {\n  color: var(--dsw-alias-label-tertiary);\n}\n\n.rp-files {\n  max-height: 120px;\n  overflow: auto;\n  padding: 2px;\n}\n.rp-files button {\n  outline: 1px solid var(--dsw-alias-border-l2);\n  outline-offset: -1px;\n}\n.rp-files span {\n  overflow: hidden;\n  text-overflow: ellipsis;\n  white-space: nowrap;\n}\n.rp-verdicts {\n  display: grid;\n  gap: 4px;\n}\n.rp-verdicts > div {\n  display: grid;\n  grid-template-columns: 112px 1fr;\n  align-items: start;\n}\n\n/* DSH keeps its navigation beside the section however narrow the window is. */\n@container (width < 380px) {\n  .rp-row,\n  .rp-card-top,\n  .rp-progress {\n    flex-wrap: wrap;\n  }\n  .rp .rp-grow:not(:empty) {\n    flex-basis: 160px;\n  }\n  .rp .rp-card-head {\n    flex-basis: 220px;\n  }\n  .rp-card-top {\n    justify-content: end;\n    row-gap: 0;\n  }\n  .rp-card-top > :nth-child(2) {\n    margin-block: 6px;\n  }\n  .rp select {\n    max-width: 100%;\n  }\n  .rp-row > button,\n  .rp-line:not(.rp-files) > button {\n    height: auto;\n    min-height: 28px;\n  }\n  .rp-row > .rp-switch {\n    min-height: 0;\n  }\n  .rp-verdicts > div {\n    grid-template-columns: 1fr;\n  }\n  .rp-verdicts dd {\n    padding-left: 18px;\n  }\n}\n";
+
+// bundle/page/chinese.js
+var code = {
+  not_found: "未找到。",
+  ambiguous: "有多个同名项，无法确定是哪一个。",
+  invalid_params: "输入有误。",
+  invalid_config: "配置有误。",
+  unknown_operation: "当前版本不支持此操作。",
+  too_large: "内容超出大小限制。",
+  not_text: "这不是文本文件。",
+  outside_skill: "该路径位于技能文件夹之外。",
+  untrusted: "需要先信任此技能。",
+  forbidden: "不允许此操作。",
+  conflict: "存在冲突，操作未完成。",
+  damaged: "已保存的文件损坏，或由更新的版本写入。",
+  busy: "另一个进程正在使用，请稍后重试。",
+  git: "git 操作失败。",
+  network: "网络请求失败。",
+  io: "读写文件失败。",
+  cancelled: "操作已取消。",
+  internal: "发生内部错误。"
+};
+var rule = {
+  unreadable: "文件无法读取。",
+  "not-text": "文件不是 UTF-8 或 UTF-16 文本。",
+  "too-large": "超出大小限制。",
+  "frontmatter-missing": "文件开头缺少 frontmatter。",
+  "frontmatter-unclosed": "frontmatter 缺少结尾的 `---`。",
+  "yaml-invalid": "frontmatter 不是有效的 YAML。",
+  "key-conflict": "写了两个不同的名称或描述。",
+  "description-missing": "缺少描述（`description`）。",
+  "link-leaves-project": "这是指向项目之外的链接，因此未读取。",
+  "yaml-repaired": "有一个值不符合 YAML 语法，已按原样读取。",
+  "yaml-subset": "使用了部分宿主无法读取的 YAML 写法。",
+  "key-repeated": "同一个键出现了两次。",
+  "name-missing": "缺少名称（`name`），已改用文件夹名。",
+  "name-format": "名称应由小写字母、数字和连字符组成，且不超过 64 个字符。",
+  "name-mismatch": "名称与文件夹名不一致。",
+  "description-cut": "描述未加引号，其中一部分被 YAML 丢弃。",
+  "description-short": "描述太短。",
+  "description-long": "描述太长。",
+  "description-repeats-name": "描述只是重复了名称。",
+  "field-type": "字段的类型不正确。",
+  "field-long": "字段太长。",
+  "body-empty": "正文为空。",
+  "body-long": "正文行数超过 `max_body_lines`。",
+  "body-no-headings": "正文没有标题。",
+  "link-missing": "链接指向的文件不存在。",
+  shadowed: "存在同名技能，只有优先级最高的生效。",
+  "too-deep": "所在层级超过 `max_scan_depth`，不会加载。",
+  "invisible-unicode": "含有不可见的 Unicode 字符。",
+  "download-and-run": "含有下载后直接执行的命令。",
+  "sibling-missing": "引用了技能之外、未一同安装的文件。",
+  "not-copied": "有文件未被复制。"
+};
+var verdict = { elsewhere: "此技能不在该宿主读取的文件夹中。" };
+var key = {
+  marker: "含有此文件的文件夹即为一个技能。",
+  max_scan_depth: "技能最多可位于区域之下的第几层。",
+  max_open_bytes: "不加 force 时可打开的 SKILL.md 的最大字节数。",
+  max_body_lines: "正文超过此行数时，检查会给出警告。",
+  peek_cap_bytes: "peek 可读取的文件的最大字节数。",
+  strict: "把所有警告视为致命错误，并不再列出名称或 YAML 不规范的技能。",
+  zone_paths: "按区域名指定文件夹：内置名称会移动该区域，其他名称会新增区域。",
+  extra_zone_paths: "优先级最低的额外文件夹，依次命名为 extra-1 等。",
+  disabled_zones: "不扫描的区域。",
+  menu_budget_chars: "菜单在模型上下文中最多占用的字符数。",
+  suggestions: "菜单省略描述时，是否在用户消息之后推荐合适的技能。",
+  tools: "模型可以使用哪些工具。",
+  "memory.enabled": "是否向模型提供记忆工具和记忆摘要。",
+  "memory.repo_path": "存放记忆的 git 仓库。未设置时为 Repertoire 主目录下的 `memory`。",
+  "memory.repo_url": "用于同步的远程仓库。未设置时使用仓库已有的远程。",
+  "memory.auth.mode": "`ssh` 交由 git 登录，`token` 发送令牌，`auto` 在此处指定了令牌时发送。",
+  "memory.auth.ssh_command": "git 用来代替 `ssh` 的命令。",
+  "memory.auth.token_env": "保存令牌的环境变量。",
+  "memory.auth.token": "令牌本身，用于无法使用环境变量的情况。",
+  "memory.auth.username": "与令牌一起使用的用户名。",
+  "memory.memory_root": "仓库中存放记录的文件夹。",
+  "memory.skills_root": "仓库中存放草稿和已启用技能的文件夹。",
+  "memory.archive_root": "仓库中存放已遗忘记录的文件夹。",
+  "memory.default_branch": "新仓库的初始分支。",
+  "memory.remote_name": "远程仓库在 git 中的名称。",
+  "memory.auto_commit": "是否在每次写入后提交。",
+  "memory.recall_top_k": "一次检索最多返回的记录数。",
+  "memory.recall_min_score": "检索保留的最低得分，得分范围为 0 到 1。",
+  "memory.recall_max_chars": "一次检索最多返回的内容字符数。",
+  "memory.digest_enabled": "是否在对话开始时提供偏好和警示记录的摘要。",
+  "memory.digest_max_records": "该摘要最多包含的记录数。",
+  "memory.digest_max_chars": "该摘要最多包含的字符数。",
+  "memory.privacy_mode": "写入内容含有机密时的处理方式：脱敏、拒绝，或询问是否保留。"
+};
+var CHINESE = Object.fromEntries(
+  Object.entries({ code, rule, verdict, key }).flatMap(
+    ([kind, texts]) => Object.entries(texts).map(([name, text]) => [`${kind}.${name}`, text])
+  )
+);
 
 // bundle/page/words.js
 var WORDS = (
@@ -1059,6 +1200,7 @@ var WORDS = (
     remove: ["Remove", "移除"],
     reset: ["Reset", "恢复默认"],
     save: ["Save", "保存"],
+    unreachable: ["DSH does not answer. The page comes back when it does.", "DSH 没有响应，恢复后页面会自动刷新。"],
     working: ["Working…", "处理中…"],
     "menu.cost": [
       "The menu costs {chars} characters; the full catalog would cost {full_chars}.",
@@ -1099,6 +1241,7 @@ var WORDS = (
     "skill.trust.about": ["Its scripts may run, until an update changes them", "允许运行其脚本，更新改动脚本后失效"],
     "skill.text": ["Instructions", "技能正文"],
     "skill.files": ["Files", "文件"],
+    "skill.binary": ["This file is not text, so it cannot be shown.", "此文件不是文本，无法显示。"],
     "skill.hosts": ["Where it loads", "各宿主的加载情况"],
     "skill.plainDsh": ["Plain DSH", "原生 DSH"],
     "verdict.loads": ["Loads", "可以加载"],
@@ -1123,8 +1266,8 @@ var WORDS = (
     ],
     "update.check": ["Check for updates", "检查更新"],
     "update.apply": ["Update", "更新"],
-    "update.new": ["Update and add the new", "更新并安装新技能"],
-    "update.prune": ["Update and remove the missing", "更新并移除已下架的技能"],
+    "update.new": ["Update, and add new skills", "更新并安装新技能"],
+    "update.prune": ["Update, and remove dropped skills", "更新并移除已下架的技能"],
     "report.done": ["Result", "结果"],
     "report.preview": ["Preview", "预览"],
     "report.current": ["Everything is up to date.", "已是最新。"],
@@ -1196,12 +1339,20 @@ var WORDS = (
     "remote.state": ["Commits: {ahead} to send, {behind} to take in", "待推送 {ahead} 个提交，待合并 {behind} 个"],
     "remote.synced": ["The last sync sent {pushed} and took in {pulled}", "上次同步推送 {pushed} 个，拉取 {pulled} 个"],
     conflicts: ["Conflicts", "冲突"],
+    "conflicts.about": [
+      "This machine and the remote changed the same lines. Settle each file, then sync again.",
+      "本机与远程修改了同一处。请逐个处理以下文件，然后再次同步。"
+    ],
+    "conflicts.byHand": [
+      "To merge by hand, edit the conflict markers out of",
+      "如需手动合并，请编辑此文件并删去冲突标记："
+    ],
     "side.ours": ["On this machine", "本机版本"],
     "side.theirs": ["On the remote", "远程版本"],
     "side.removed": ["(removed)", "（已删除）"],
     "take.ours": ["Keep mine", "保留我的"],
     "take.theirs": ["Take theirs", "采用对方的"],
-    "take.edited": ["Use the edited copy", "使用已编辑的副本"],
+    "take.edited": ["Use my merge", "采用手动合并的结果"],
     "take.both": ["Keep both", "两者都保留"],
     model: ["Search by meaning", "语义搜索"],
     "model.about": [
@@ -1226,49 +1377,8 @@ var WORDS = (
     unset: ["Not set", "未设置"]
   }
 );
-var SETTINGS_IN_CHINESE = {
-  marker: "含有此文件的文件夹即为一个技能。",
-  max_scan_depth: "技能最多可位于区域之下的第几层。",
-  max_open_bytes: "不加 force 时可打开的 SKILL.md 的最大字节数。",
-  max_body_lines: "正文超过此行数时，检查会给出警告。",
-  peek_cap_bytes: "peek 可读取的文件的最大字节数。",
-  strict: "把所有警告视为致命错误，并不再列出名称或 YAML 不规范的技能。",
-  zone_paths: "按区域名指定文件夹：内置名称会移动该区域，其他名称会新增区域。",
-  extra_zone_paths: "优先级最低的额外文件夹，依次命名为 extra-1 等。",
-  disabled_zones: "不扫描的区域。",
-  menu_budget_chars: "菜单在模型上下文中最多占用的字符数。",
-  suggestions: "菜单省略描述时，是否在用户消息之后推荐合适的技能。",
-  tools: "模型可以使用哪些工具。",
-  "memory.enabled": "是否向模型提供记忆工具和记忆摘要。",
-  "memory.repo_path": "存放记忆的 git 仓库。未设置时为 Repertoire 主目录下的 `memory`。",
-  "memory.repo_url": "用于同步的远程仓库。未设置时使用仓库已有的远程。",
-  "memory.auth.mode": "`ssh` 交由 git 登录，`token` 发送令牌，`auto` 在此处指定了令牌时发送。",
-  "memory.auth.ssh_command": "git 用来代替 `ssh` 的命令。",
-  "memory.auth.token_env": "保存令牌的环境变量。",
-  "memory.auth.token": "令牌本身，用于无法使用环境变量的情况。",
-  "memory.auth.username": "与令牌一起使用的用户名。",
-  "memory.memory_root": "仓库中存放记录的文件夹。",
-  "memory.skills_root": "仓库中存放草稿和已启用技能的文件夹。",
-  "memory.archive_root": "仓库中存放已遗忘记录的文件夹。",
-  "memory.default_branch": "新仓库的初始分支。",
-  "memory.remote_name": "远程仓库在 git 中的名称。",
-  "memory.auto_commit": "是否在每次写入后提交。",
-  "memory.recall_top_k": "一次检索最多返回的记录数。",
-  "memory.recall_min_score": "检索保留的最低得分，得分范围为 0 到 1。",
-  "memory.recall_max_chars": "一次检索最多返回的内容字符数。",
-  "memory.digest_enabled": "是否在对话开始时提供偏好和警示记录的摘要。",
-  "memory.digest_max_records": "该摘要最多包含的记录数。",
-  "memory.digest_max_chars": "该摘要最多包含的字符数。",
-  "memory.privacy_mode": "写入内容含有机密时的处理方式：脱敏、拒绝，或询问是否保留。"
-};
-var column = (index) => Object.fromEntries(Object.entries(WORDS).map(([key, pair]) => [key, pair[index]]));
-var dictionaries = {
-  en: column(0),
-  zh: {
-    ...column(1),
-    ...Object.fromEntries(Object.entries(SETTINGS_IN_CHINESE).map(([key, text]) => [`key.${key}`, text]))
-  }
-};
+var column = (index) => Object.fromEntries(Object.entries(WORDS).map(([key2, pair]) => [key2, pair[index]]));
+var dictionaries = { en: column(0), zh: { ...column(1), ...CHINESE } };
 
 // bundle/page/index.jsx
 var NAMESPACE = "repertoire";

@@ -59,10 +59,10 @@ export async function runTurn(place, { prompt, env, cwd = place.workspace, timeo
   }
 }
 
-/** `dsh --profile web`, with runTurn's options. It stops when the home is removed. */
-export async function startWeb(place, { env, ...options } = {}) {
+/** `dsh --profile web`, with runTurn's options and `port`. It stops when the home is removed. */
+export async function startWeb(place, { env, port = 0, ...options } = {}) {
   const { model, argv } = await prepare(place, 'web', options)
-  const child = spawn(host.node, [...argv, '--host', '127.0.0.1', '--port', '0', '--no-open'], {
+  const child = spawn(host.node, [...argv, '--host', '127.0.0.1', '--port', String(port), '--no-open'], {
     cwd: place.workspace,
     env: environment(place, model, env),
     stdio: ['ignore', 'pipe', 'pipe'],

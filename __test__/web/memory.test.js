@@ -58,7 +58,7 @@ test('a draft is read, promoted into the menu and demoted', async () => {
   expect(await menu()).not.toContain(draft.description)
 })
 
-test('memory connects to a remote, syncs, and settles a conflict', async () => {
+async function inConflict() {
   const elsewhere = testHome()
   const remote = join(elsewhere.root, 'remote.git')
   await git(elsewhere, '.', 'init', '--bare', '-b', 'main', remote)
@@ -82,8 +82,27 @@ test('memory connects to a remote, syncs, and settles a conflict', async () => {
   await other.call('memory.sync')
   await panel.getByRole('button', { name: 'Sync' }).click()
   await expect.poll(textOf(panel)).toMatch(/On this machine[^]*Uses emacs\.[^]*On the remote[^]*Uses vi\./)
+  return { panel, here }
+}
+
+test('memory connects to a remote, syncs, and settles a conflict', async () => {
+  const { panel, here } = await inConflict()
+  expect(await panel.locator('[data-sign="+"]').allTextContents()).toEqual(['Uses emacs.\n', 'Uses vi.\n'])
+  expect(await panel.getByRole('alert').allInnerTexts()).toEqual([expect.stringContaining('Settle each file')])
   await panel.getByRole('button', { name: 'Take theirs' }).click()
   await panel.getByRole('region', { name: 'Conflicts' }).waitFor({ state: 'detached' })
   expect(readFileSync(here, 'utf8')).toContain('Uses vi.')
   expect(await panel.getByRole('alert').count()).toBe(0)
+})
+
+test('a conflict is merged by hand in the file that the page names, once its markers are gone', async () => {
+  const { panel, here } = await inConflict()
+  expect(await panel.innerText()).toContain(here)
+  await panel.getByRole('button', { name: 'Use my merge' }).click()
+  await expect.poll(textOf(panel)).toContain('still has conflict markers')
+
+  writeFileSync(here, readFileSync(here, 'utf8').replace(/<{7}[^]*>{7}.*/, 'Uses emacs and vi.'))
+  await panel.getByRole('button', { name: 'Use my merge' }).click()
+  await panel.getByRole('region', { name: 'Conflicts' }).waitFor({ state: 'detached' })
+  expect(readFileSync(here, 'utf8')).toContain('Uses emacs and vi.')
 })

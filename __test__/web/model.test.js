@@ -22,7 +22,7 @@ test('the button installs the search model, with progress', async () => {
     resumed.then(() => (clearInterval(trickle), response.end(bytes.subarray(sent))))
   })
   await once(hub.listen(0, '127.0.0.1'), 'listening')
-  const { panel } = await showPage(
+  const { page, panel } = await showPage(
     {},
     {
       view: 'Settings',
@@ -36,6 +36,7 @@ test('the button installs the search model, with progress', async () => {
   const model = panel.getByRole('region', { name: 'Search by meaning' })
   await model.getByRole('button', { name: 'Install the model' }).click()
   await expect.poll(textOf(model)).toContain('Downloading model.safetensors')
+  for (const name of ['Skills', 'Settings']) await page.getByRole('tab', { name }).click()
   expect(Number(await model.getByRole('progressbar').getAttribute('value'))).toBeLessThan(1)
   resume()
   await expect.poll(textOf(model), { timeout: 240_000 }).toMatch(/granite.* (\d+) of \1 skills embedded/)

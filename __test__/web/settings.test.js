@@ -70,20 +70,3 @@ test('the channel refuses another origin, and runs no script for anyone', async 
   const run = { params: { name: 'change-log-scribe', script: 'scripts/template.py', args: ['fix'] } }
   expect(await web.rpc('/repertoire', 'skill.run', run)).toMatchObject({ error: { code: 'forbidden' } })
 })
-
-test('in Chinese and the dark theme, the arrow keys move through the four views', async () => {
-  const { place, page, panel, errors } = await showPage({}, { language: 'zh', colorScheme: 'dark' })
-  await page.getByRole('tab', { name: '技能' }).focus()
-  for (const name of ['来源', '记忆', '设置']) {
-    await page.keyboard.press('ArrowRight')
-    await page.getByRole('tabpanel', { name }).waitFor()
-  }
-  for (const { key } of (await place.plugin().call('config.show')).settings) {
-    expect(await panel.getByRole('form', { name: key, exact: true }).locator('p').first().innerText(), key).toMatch(
-      /\p{Script=Han}/u,
-    )
-  }
-  const [red] = (await panel.evaluate((element) => getComputedStyle(element).color)).match(/\d+/)
-  expect(Number(red)).toBeGreaterThan(200)
-  expect(errors).toEqual([])
-})

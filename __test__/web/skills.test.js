@@ -80,6 +80,14 @@ test("a skill shows its text, files, findings, uses and verdicts, and its switch
   expect(menu).not.toContain('sheets')
 })
 
+test('a file that is not text is no error', async () => {
+  const { panel } = await showPage({ ...SKILLS, 'home/.dsh/skills/pdf/logo.png': Buffer.from([0x89, 0x50, 0, 0xff]) })
+  await panel.getByRole('button', { name: /^pdf/ }).click()
+  await panel.getByRole('button', { name: 'logo.png' }).click()
+  await expect.poll(textOf(panel)).toContain('This file is not text')
+  expect(await panel.getByRole('alert').count()).toBe(0)
+})
+
 test('hostile text in a skill stays text', async () => {
   const { panel, expectHarmless } = await showPage({
     'home/.dsh/skills/evil/SKILL.md': skillText('evil', HOSTILE, HOSTILE),

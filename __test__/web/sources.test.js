@@ -11,7 +11,7 @@ async function installed() {
   const shown = await showPage({}, { view: 'Sources' })
   const { place, panel } = shown
   await commit(place, 'upstream', {
-    'deploy/SKILL.md': deploy('Run the old step.'),
+    'deploy/SKILL.md': deploy('Run the old step.\n-- a comment in SQL'),
     'deploy/scripts/go.js': 'console.log("went")',
   })
   await panel.getByRole('textbox').fill(pathToFileURL(join(place.root, 'upstream')).href)
@@ -33,9 +33,11 @@ test('a source is installed, trusted, previewed as a diff, updated and removed',
 
   await commit(place, 'upstream', { 'deploy/SKILL.md': deploy(`Run the new step.\n\n${HOSTILE}`) })
   await page.getByRole('tab', { name: 'Sources' }).click()
-  await click('Check for updates')
-  await expect.poll(textOf(panel)).toMatch(/-Run the old step\.\s+\+Run the new step\.[^]*\+<script>/)
+  await panel.getByRole('button', { name: 'Check for updates' }).press('Enter')
+  await expect.poll(textOf(panel)).toMatch(/-Run the old step\.[^]*\+Run the new step\.[^]*\+<script>/)
+  expect(await panel.locator('[data-sign="-"]').allTextContents()).toContain('--- a comment in SQL\n')
   await expectHarmless()
+  expect(await page.evaluate(() => document.activeElement.textContent), 'the focus').toBe('Check for updates')
   expect(readFileSync(file, 'utf8')).toContain('old step')
   await click('Update')
   await expect.poll(textOf(panel)).toMatch(/deploy\s*Updated/)

@@ -22,7 +22,7 @@ export function Drafts({ clusters }) {
       {clusters.map(({ title, count, ids }) => (
         <div key={ids[0]} className="rp-row">
           <span className="rp-muted rp-grow">{t('drafts.cluster', { title, count })}</span>
-          <Action disabled={action.busy} onClick={() => action.run('memory.skill_draft', { ids })}>
+          <Action busy={action.busy} onClick={() => action.run('memory.skill_draft', { ids })}>
             {t('drafts.draft')}
           </Action>
         </div>
@@ -45,7 +45,7 @@ function DraftCard({ skill: { name, stage, description, content, findings } }) {
       aside={
         <Action
           aria-label={`${t(verb)} ${name}`}
-          disabled={action.busy}
+          busy={action.busy}
           onClick={() => action.run(`memory.skill_${verb}`, { name })}
         >
           {t(verb)}

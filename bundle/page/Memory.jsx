@@ -55,7 +55,7 @@ function Records() {
       </div>
       <Failure>{timeline.error ?? found.error}</Failure>
       {timeline.data?.broken.map(({ path, reason }) => (
-        <Failure key={path}>{`${path}: ${reason}`}</Failure>
+        <Failure key={path}>{{ code: 'damaged', message: `${path}: ${reason}` }}</Failure>
       ))}
       {items?.length === 0 && (
         <Empty>{said(t(isSearching || state !== 'active' ? 'memory.unmatched' : 'memory.none'))}</Empty>
@@ -101,7 +101,7 @@ function RecordCard({ record }) {
       aside={
         <Action
           aria-label={`${t(verb)} ${title}`}
-          disabled={action.busy}
+          busy={action.busy}
           onClick={() => action.run(`memory.${verb}`, { id })}
         >
           {t(verb)}
@@ -113,7 +113,7 @@ function RecordCard({ record }) {
       {project && status === 'active' && (
         <div className="rp-row">
           <span className="rp-muted rp-grow">{t('memory.local')}</span>
-          <Action disabled={action.busy} onClick={() => action.run('memory.scope', { id, global: true })}>
+          <Action busy={action.busy} onClick={() => action.run('memory.scope', { id, global: true })}>
             {t('memory.makeGlobal')}
           </Action>
         </div>

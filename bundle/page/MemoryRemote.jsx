@@ -1,7 +1,7 @@
 // Connecting memory to a git remote, syncing, and settling what both sides changed.
 import { useState } from 'react'
 import { useAction, useCore, useQuery } from './core.js'
-import { Action, AddressForm, Badge, Failure, Group, Outcome, Verbatim } from './parts.jsx'
+import { Action, AddressForm, Diff, Failure, Group, linesOf, Outcome } from './parts.jsx'
 
 /** @param {{ status?: import('../../index.js').Result<'memory.status'> }} props */
 export function MemoryRemote({ status }) {
@@ -40,7 +40,7 @@ export function MemoryRemote({ status }) {
               </Action>
               <Action
                 variant="primary"
-                disabled={action.busy}
+                busy={action.busy}
                 onClick={async () => setSynced(await action.run('memory.sync', {}))}
               >
                 {t('remote.sync')}
@@ -57,18 +57,20 @@ export function MemoryRemote({ status }) {
         {(!status?.remote || changing) && (
           <AddressForm label={t('remote.address')} verb={t('remote.connect')} busy={action.busy} onSubmit={connect} />
         )}
-        <Outcome action={action} />
+        {/* The core's message for a conflict points to commands, where the page has buttons. */}
+        {!(action.error?.code === 'conflict' && status?.conflicts.length) && <Outcome action={action} />}
         {kept.map((path) => (
           <p key={path} className="rp-muted">
             {t('report.kept')} <code>{path}</code>
           </p>
         ))}
       </section>
-      {conflicts.length > 0 && (
+      {status && conflicts.length > 0 && (
         <Group title={t('conflicts')}>
+          <p role="alert">{t('conflicts.about')}</p>
           <ul className="rp-list">
             {conflicts.map((conflict) => (
-              <Conflict key={conflict.path} conflict={conflict} onSettled={settled} />
+              <Conflict key={conflict.path} conflict={conflict} repository={status.path} onSettled={settled} />
             ))}
           </ul>
         </Group>
@@ -79,30 +81,25 @@ export function MemoryRemote({ status }) {
 
 /**
  * @param {{ conflict: import('../../index.js').Result<'memory.conflicts'>['conflicts'][number],
- *   onSettled(kept?: string | null): void }} props
+ *   repository: string, onSettled(kept?: string | null): void }} props
  */
-function Conflict({ conflict, onSettled }) {
+function Conflict({ conflict, repository, onSettled }) {
   const { t } = useCore()
   const action = useAction()
   return (
     <li className="rp-note rp-stack">
-      <span>
-        <Badge tone="error">{t('status.conflict')}</Badge> <code>{conflict.path}</code>
-      </span>
-      {
-        /** @type {const} */ (['ours', 'theirs']).map((side) => (
-          <div key={side}>
-            <p className="rp-muted">{t(`side.${side}`)}</p>
-            <Verbatim label={t(`side.${side}`)}>{conflict[side] ?? t('side.removed')}</Verbatim>
-          </div>
-        ))
-      }
+      <strong>{conflict.path.split('/').at(-1)}</strong>
+      <Side label={t('side.ours')} text={conflict.ours} other={conflict.theirs} />
+      <Side label={t('side.theirs')} text={conflict.theirs} other={conflict.ours} />
+      <p className="rp-muted">
+        {t('conflicts.byHand')} <code>{`${repository}/${conflict.path}`}</code>
+      </p>
       <div className="rp-line">
         {
-          /** @type {const} */ (['ours', 'theirs', 'both']).map((strategy) => (
+          /** @type {const} */ (['ours', 'theirs', 'both', 'edited']).map((strategy) => (
             <Action
               key={strategy}
-              disabled={action.busy}
+              busy={action.busy}
               onClick={async () => {
                 const result = await action.run('memory.resolve', { path: conflict.path, strategy })
                 if (result) onSettled(result.kept)
@@ -116,4 +113,15 @@ function Conflict({ conflict, onSettled }) {
       <Failure>{action.error}</Failure>
     </li>
   )
+}
+
+/**
+ * One side of a conflict, with the lines marked that the other lacks.
+ * @param {{ label: string, text: string | null, other: string | null }} props
+ */
+function Side({ label, text, other }) {
+  const { t } = useCore()
+  const shared = new Set(linesOf(other ?? ''))
+  const signOf = (/** @type {string} */ line) => (text === null ? '-' : shared.has(line) ? undefined : '+')
+  return <Diff label={label} text={text ?? t('side.removed')} signOf={signOf} />
 }

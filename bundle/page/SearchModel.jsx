@@ -12,12 +12,12 @@ export function SearchModel() {
       <div className="rp-row">
         <h3 className="rp-grow">{t('model')}</h3>
         {model?.installed && (
-          <Action disabled={action.busy} onClick={() => action.run('model.remove', {})}>
+          <Action busy={action.busy} onClick={() => action.run('model.remove', {})}>
             {t('remove')}
           </Action>
         )}
         {model && !isWhole && (
-          <Action variant="primary" disabled={action.busy} onClick={() => action.run('model.install', {})}>
+          <Action variant="primary" busy={action.busy} onClick={() => action.run('model.install', {})}>
             {t(model.installed ? 'model.finish' : 'model.install')}
           </Action>
         )}
@@ -31,7 +31,7 @@ export function SearchModel() {
             })
           : t('model.about')}
       </p>
-      <Failure>{error ?? model?.problem}</Failure>
+      <Failure>{model?.problem ? { code: 'damaged', message: model.problem } : error}</Failure>
       <Outcome action={action} />
     </section>
   )

@@ -1,7 +1,8 @@
 // The section's frame: its title and the four views.
 import { useId, useState } from 'react'
-import { CoreContext, useConnection } from './core.js'
+import { CoreContext, useConnection, useCore, useQuery } from './core.js'
 import { Memory } from './Memory.jsx'
+import { Failure } from './parts.jsx'
 import { Settings } from './Settings.jsx'
 import { Skills } from './Skills.jsx'
 import { Sources } from './Sources.jsx'
@@ -22,7 +23,6 @@ export function Section({ rpc, t, useSessions }) {
   const core = useConnection(rpc, cwd, t)
   const [selected, select] = useState(0)
   const id = useId()
-  const View = VIEWS[selected][1]
 
   /** @param {import('react').KeyboardEvent} event */
   function moveBetweenTabs(event) {
@@ -47,7 +47,7 @@ export function Section({ rpc, t, useSessions }) {
               type="button"
               role="tab"
               aria-selected={index === selected}
-              aria-controls={id}
+              aria-controls={`${id}-${index}-panel`}
               tabIndex={index === selected ? 0 : -1}
               onClick={() => select(index)}
             >
@@ -55,10 +55,36 @@ export function Section({ rpc, t, useSessions }) {
             </button>
           ))}
         </div>
-        <div id={id} className="rp-stack" role="tabpanel" aria-labelledby={`${id}-${selected}`}>
-          <View key={cwd} />
-        </div>
+        <Views key={cwd} id={id} selected={selected} />
       </section>
     </CoreContext.Provider>
   )
+}
+
+/**
+ * A view stays mounted once it has been shown, so that an install under way and what was typed outlast a look at another.
+ * @param {{ id: string, selected: number }} props
+ */
+function Views({ id, selected }) {
+  const core = useCore()
+  const [visited, setVisited] = useState([selected])
+  if (!visited.includes(selected)) setVisited([...visited, selected])
+  // Whatever fails this fails every part of every view, and is said once in their place.
+  const { error } = useQuery('config.show', {})
+  return VIEWS.map(([name, View], index) => (
+    <div
+      key={name}
+      id={`${id}-${index}-panel`}
+      role="tabpanel"
+      aria-labelledby={`${id}-${index}`}
+      hidden={index !== selected}
+    >
+      <Failure>{error && !error.code ? { message: core.t('unreachable') } : error}</Failure>
+      <CoreContext.Provider value={index === selected && !error ? core : { ...core, revision: undefined }}>
+        <div className="rp-stack" hidden={error !== undefined}>
+          {visited.includes(index) && <View />}
+        </div>
+      </CoreContext.Provider>
+    </div>
+  ))
 }

@@ -2,7 +2,7 @@
 import { Input } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useId, useState } from 'react'
 import { useAction, useCore, useQuery } from './core.js'
-import { Action, Badge, Failure, Group, said, Switch } from './parts.jsx'
+import { Action, Badge, Failure, Group, said, Switch, translation } from './parts.jsx'
 import { SearchModel } from './SearchModel.jsx'
 
 /** @typedef {import('../../index.js').Result<'config.show'>['settings'][number]} Setting */
@@ -39,7 +39,6 @@ function Field({ setting: { key, value, origin, description, schema, secret } })
   const [draft, setDraft] = useState(/** @type {string | undefined} */ (undefined))
   const id = useId()
   const choices = /** @type {{ enum?: string[] }} */ (schema).enum
-  const word = /** @type {import('./words.js').Word} */ (`key.${key}`)
 
   /** @param {unknown} next undefined takes the key out of the file */
   async function save(next) {
@@ -72,7 +71,7 @@ function Field({ setting: { key, value, origin, description, schema, secret } })
           </select>
         )}
       </div>
-      <p className="rp-muted">{said(t(word) === word ? description : t(word))}</p>
+      <p className="rp-muted">{said(translation(t, `key.${key}`) ?? description)}</p>
       {typeof value !== 'boolean' && !choices && (
         <div className="rp-row">
           <Input

@@ -2,7 +2,7 @@
 import { Pill, StateDot } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useState } from 'react'
 import { useAction, useCore, useQuery } from './core.js'
-import { Badge, Card, Failure, Findings, Group, said, Switch, Verbatim } from './parts.jsx'
+import { Badge, Card, Failure, Findings, Group, Message, said, Switch, Verbatim } from './parts.jsx'
 
 /**
  * @typedef {import('../../index.js').Result<'catalog.ls'>['items'][number]} Skill
@@ -107,15 +107,16 @@ function Files({ id, files }) {
         {files.map((file) => (
           <Pill
             key={file}
+            title={file}
             active={file === path}
             aria-pressed={file === path}
             onClick={() => setPath(file === path ? '' : file)}
           >
-            {file}
+            <span>{file}</span>
           </Pill>
         ))}
       </div>
-      <Failure>{error}</Failure>
+      {error?.code === 'not_text' ? <p className="rp-muted">{t('skill.binary')}</p> : <Failure>{error}</Failure>}
       {data && <Verbatim label={data.path}>{data.content}</Verbatim>}
     </Group>
   )
@@ -135,7 +136,12 @@ function Verdicts({ hosts }) {
             </dt>
             <dd>
               {t(`verdict.${verdict}`)}
-              {cause && <span className="rp-muted"> · {said(cause)}</span>}
+              {cause && (
+                <span className="rp-muted">
+                  {' '}
+                  · {elsewhere ? <Message name="verdict.elsewhere">{cause}</Message> : said(cause)}
+                </span>
+              )}
               {fix && <p className="rp-muted">{said(t('fix', { fix }))}</p>}
             </dd>
           </div>

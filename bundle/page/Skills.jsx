@@ -1,7 +1,7 @@
 // The catalog: what the menu costs, what is broken or shadowed, and the skills.
 import { useState } from 'react'
 import { useCore, useQuery } from './core.js'
-import { Action, Badge, Empty, Failure, Group, More, PAGE, said, SearchBox, Verbatim } from './parts.jsx'
+import { Action, Badge, Empty, Failure, Group, Message, More, PAGE, said, SearchBox, Verbatim } from './parts.jsx'
 import { SkillCard } from './SkillCard.jsx'
 
 const FIRST_PROBLEMS = 3
@@ -113,7 +113,13 @@ function Problems({ listing: { broken, shadows }, zone }) {
                 {problem.path}
                 {isBroken && problem.line ? `:${problem.line}` : ''}
               </code>
-              <span>{isBroken ? said(problem.reason) : t('shadowed.cause', { path: problem.shadowed_by_path })}</span>
+              <span>
+                {isBroken ? (
+                  <Message name={`rule.${problem.rule}`}>{problem.reason}</Message>
+                ) : (
+                  t('shadowed.cause', { path: problem.shadowed_by_path })
+                )}
+              </span>
               <span className="rp-muted">
                 {said(t('fix', { fix: isBroken ? problem.fix : t('shadowed.fix', { id: problem.id }) }))}
               </span>

@@ -26,7 +26,7 @@ export function SourceReport({ report, children }) {
         {children}
       </div>
       {report.sources.map(({ source, error }) => (
-        <Failure key={source}>{error?.message}</Failure>
+        <Failure key={source}>{error}</Failure>
       ))}
       {report.notes.map((note) => (
         <p key={note} className="rp-muted">
@@ -53,7 +53,7 @@ function Item({ item }) {
           <Badge tone="warning">{t(item.trust_lapsed ? 'report.lapsed' : 'report.scripts')}</Badge>
         )}
       </span>
-      <Failure>{item.error?.message}</Failure>
+      <Failure>{item.error}</Failure>
       {item.kept.map((path) => (
         <p key={path} className="rp-muted">
           {t('report.kept')} <code>{path}</code>

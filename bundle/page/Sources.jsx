@@ -69,17 +69,17 @@ function SourceCard({ source: { source, project, ref, commit, skills }, onRemove
       {report && (
         <SourceReport report={report}>
           {previewed('changed', 'conflict', 'absent') && (
-            <Action variant="primary" disabled={action.busy} onClick={() => update({})}>
+            <Action variant="primary" busy={action.busy} onClick={() => update({})}>
               {t('update.apply')}
             </Action>
           )}
           {previewed('new') && (
-            <Action disabled={action.busy} onClick={() => update({ new: true })}>
+            <Action busy={action.busy} onClick={() => update({ new: true })}>
               {t('update.new')}
             </Action>
           )}
           {previewed('missing') && (
-            <Action disabled={action.busy} onClick={() => update({ prune: true })}>
+            <Action busy={action.busy} onClick={() => update({ prune: true })}>
               {t('update.prune')}
             </Action>
           )}
@@ -103,7 +103,7 @@ function SourceCard({ source: { source, project, ref, commit, skills }, onRemove
         .filter(Boolean)
         .join(' · ')}
       aside={
-        <Action disabled={action.busy} onClick={preview}>
+        <Action busy={action.busy} onClick={preview}>
           {t('update.check')}
         </Action>
       }
@@ -118,7 +118,7 @@ function SourceCard({ source: { source, project, ref, commit, skills }, onRemove
           <Action
             variant="ghost"
             aria-label={`${t('uninstall')} ${name}`}
-            disabled={action.busy}
+            busy={action.busy}
             onClick={async () => onRemoved(await action.run('source.uninstall', { name: id, project }))}
           >
             {t('uninstall')}
@@ -129,7 +129,7 @@ function SourceCard({ source: { source, project, ref, commit, skills }, onRemove
       <div className="rp-row">
         <span className="rp-muted rp-grow">{confirming && t('sources.confirm')}</span>
         {confirming && (
-          <Action variant="primary" disabled={action.busy} onClick={remove}>
+          <Action variant="primary" busy={action.busy} onClick={remove}>
             {t('remove')}
           </Action>
         )}
@@ -160,7 +160,7 @@ function Conflict({ skill: { id, name, conflicts, marked_copy }, project, onSett
           /** @type {const} */ (['ours', 'theirs', 'edited']).map((take) => (
             <Action
               key={take}
-              disabled={action.busy}
+              busy={action.busy}
               onClick={async () => onSettled(await action.run('source.resolve', { name: id, take, project }))}
             >
               {t(`take.${take}`)}

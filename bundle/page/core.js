@@ -8,7 +8,8 @@ import { createContext, useContext, useEffect, useMemo, useRef, useState } from 
  * @typedef {(key: import('./words.js').Word, values?: Record<string, unknown>) => string} Translate
  * @typedef {<Name extends Operation>(name: Name, params: import('../../index.js').Params<Name>, signal?: AbortSignal)
  *   => Promise<import('../../index.js').Result<Name>>} Call
- * @typedef {{ call: Call, t: Translate, revision: number, refresh(): void, onProgress(listener: (progress: Progress) =>
+ * @typedef {{ code?: string, message: string }} Fault The core's have a code; a failure to reach it has none.
+ * @typedef {{ call: Call, t: Translate, revision?: number, refresh(): void, onProgress(listener: (progress: Progress) =>
  *   void): () => void }} Core
  */
 
@@ -21,7 +22,7 @@ export const useCore = () => useContext(CoreContext)
 async function send(rpc, endpoint, payload, signal) {
   const reply = await rpc.call('/repertoire', endpoint, payload, signal)
   const error = reply.error ?? reply.value.error
-  if (error) throw new Error(error.message)
+  if (error) throw Object.assign(new Error(error.message), { code: error.code })
   return reply.value.result
 }
 
@@ -30,14 +31,19 @@ async function send(rpc, endpoint, payload, signal) {
  */
 async function listen(rpc, signal, deliver) {
   let after
+  let wasLost = false
   while (!signal.aborted) {
     try {
       const { serial, events } = await send(rpc, 'events', { after }, signal)
+      if (wasLost) deliver({ name: 'reconnected' })
       events.forEach(deliver)
       after = serial
+      wasLost = false
     } catch {
-      // DSH may be restarting. From zero, the next answer holds whatever was missed.
-      after = 0
+      // DSH may be restarting, and then counts its events anew.
+      if (!wasLost && !signal.aborted) deliver({ name: 'disconnected' })
+      after = undefined
+      wasLost = true
       await new Promise((done) => setTimeout(done, RETRY_MS))
     }
   }
@@ -75,11 +81,11 @@ export function useConnection(rpc, cwd, t) {
 
 /**
  * The result of an operation that only reads. The last result stays while the next loads, and one request at most is
- * under way, so that fast typing builds no queue. Without `params` nothing is asked.
+ * under way, so that fast typing builds no queue. Without `params`, or in a hidden view, nothing is asked.
  * @template {Operation} Name
  * @param {Name} name
  * @param {import('../../index.js').Params<Name> | undefined} params
- * @returns {{ data?: import('../../index.js').Result<Name>, error?: string }}
+ * @returns {{ data?: import('../../index.js').Result<Name>, error?: Fault }}
  */
 export function useQuery(name, params) {
   const { call, revision } = useCore()
@@ -87,6 +93,7 @@ export function useQuery(name, params) {
   const queue = useRef(Promise.resolve())
   const encoded = JSON.stringify(params)
   useEffect(() => {
+    if (revision === undefined) return
     let wanted = true
     queue.current = queue.current.then(async () => {
       if (!wanted) return
@@ -94,7 +101,7 @@ export function useQuery(name, params) {
         params &&
         (await call(name, params).then(
           (data) => ({ data }),
-          (error) => ({ error: error.message }),
+          (error) => ({ error }),
         ))
       setState(next ?? {})
     })
@@ -107,7 +114,7 @@ export function useQuery(name, params) {
 export function useAction() {
   const { call, refresh, onProgress } = useCore()
   const [state, setState] = useState(
-    /** @type {{ running?: Operation, error?: string, progress?: Progress, cancel?(): void }} */ ({}),
+    /** @type {{ running?: Operation, error?: Fault, progress?: Progress, cancel?(): void }} */ ({}),
   )
   /**
    * Gives undefined if it failed.
@@ -125,7 +132,7 @@ export function useAction() {
       setState({})
       return result
     } catch (error) {
-      setState(controller.signal.aborted ? {} : { error: /** @type {Error} */ (error).message })
+      setState(controller.signal.aborted ? {} : { error: /** @type {Error} */ (error) })
     } finally {
       stop()
       refresh()

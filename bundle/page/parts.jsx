@@ -15,11 +15,37 @@ export const PAGE = 30
 export const said = (text) =>
   text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))
 
-/** @param {{ children?: string | null }} props */
-export const Failure = ({ children }) =>
-  children && (
+/**
+ * What the page's language has for a name of the core's, such as `rule.body-empty`. English has nothing.
+ * @type {(t: import('./core.js').Translate, name: string) => string | undefined}
+ */
+export function translation(t, name) {
+  const text = t(/** @type {import('./words.js').Word} */ (name))
+  return text === name ? undefined : text
+}
+
+/**
+ * A message of the core's, beneath the translation of its name where there is one.
+ * @param {{ name: string, children: string }} props
+ */
+export function Message({ name, children }) {
+  const gist = translation(useCore().t, name)
+  if (!gist) return said(children)
+  return (
+    <>
+      {said(gist)}
+      <span className="rp-detail" lang="en">
+        {said(children)}
+      </span>
+    </>
+  )
+}
+
+/** @param {{ children?: import('./core.js').Fault | null }} props */
+export const Failure = ({ children: fault }) =>
+  fault && (
     <p className="rp-failure" role="alert">
-      {said(children)}
+      <Message name={`code.${fault.code}`}>{fault.message}</Message>
     </p>
   )
 
@@ -33,8 +59,13 @@ export const Badge = ({ tone, children }) => (
   </span>
 )
 
-/** @param {import('react').ComponentProps<typeof Button>} props */
-export const Action = (props) => <Button variant="outline" size="sm" {...props} />
+/**
+ * While `busy` it ignores presses but keeps the focus, which `disabled` would lose.
+ * @param {import('react').ComponentProps<typeof Button> & { busy?: boolean }} props
+ */
+export const Action = ({ busy, onClick, ...rest }) => (
+  <Button variant="outline" size="sm" aria-disabled={busy} onClick={busy ? undefined : onClick} {...rest} />
+)
 
 /** @param {{ label: string, value: string, onChange(value: string): void }} props */
 export const SearchBox = ({ label, value, onChange }) => (
@@ -49,10 +80,7 @@ export const SearchBox = ({ label, value, onChange }) => (
   />
 )
 
-/**
- * While `busy` it ignores presses but keeps the focus, which `disabled` would lose.
- * @param {{ label: string, checked: boolean, busy?: boolean, id?: string, onChange(checked: boolean): void }} props
- */
+/** @param {{ label: string, checked: boolean, busy?: boolean, id?: string, onChange(checked: boolean): void }} props */
 export const Switch = ({ label, checked, busy, id, onChange }) => (
   <button
     type="button"
@@ -130,23 +158,30 @@ export const Verbatim = ({ label, children }) => (
   </pre>
 )
 
-/** @param {{ label: string, text: string }} props */
-export const Diff = ({ label, text }) => (
+/**
+ * Text whose lines are coloured as in a diff: added (`+`), removed (`-`) or a heading (`@`).
+ * @param {{ label: string, text: string, signOf?(line: string): string | undefined }} props
+ */
+export const Diff = ({
+  label,
+  text,
+  signOf = (line) => (/^(--- a|\+\+\+ b|[-+]{3} )\//.test(line) ? '@' : line[0]),
+}) => (
   <div>
     <p className="rp-muted">{label}</p>
     <Verbatim label={label}>
-      {text
-        .trimEnd()
-        .split('\n')
-        .map((line, index) => (
-          <span key={index} className="rp-diff" data-sign={/^(\+\+\+|---|diff|index) /.test(line) ? '@' : line[0]}>
-            {line}
-            {'\n'}
-          </span>
-        ))}
+      {linesOf(text).map((line, index) => (
+        <span key={index} className="rp-diff" data-sign={signOf(line)}>
+          {line}
+          {'\n'}
+        </span>
+      ))}
     </Verbatim>
   </div>
 )
+
+/** @param {string} text */
+export const linesOf = (text) => text.trimEnd().split(/\r?\n/)
 
 /** @param {{ shown: number, count: number, onMore(): void }} props */
 export function More({ shown, count, onMore }) {
@@ -171,12 +206,9 @@ export function Findings({ findings }) {
     <Group title={t('findings')}>
       {findings.map(({ rule, severity, message, path, line }, index) => (
         <p key={index}>
-          <Badge tone={severity === 'fatal' ? 'error' : 'warning'}>{rule}</Badge> {said(message)}{' '}
-          {line && (
-            <code className="rp-muted">
-              {path.split(/[\\/]/).at(-1)}:{line}
-            </code>
-          )}
+          <Badge tone={severity === 'fatal' ? 'error' : 'warning'}>{rule}</Badge>{' '}
+          {line && <code className="rp-muted">{`${path.split(/[\\/]/).at(-1)}:${line} `}</code>}
+          <Message name={`rule.${rule}`}>{message}</Message>
         </p>
       ))}
     </Group>
@@ -192,7 +224,7 @@ export function AddressForm({ label, verb, busy, onSubmit }) {
   /** @param {import('react').FormEvent} event */
   async function submit(event) {
     event.preventDefault()
-    if (await onSubmit(address)) setAddress('')
+    if (!busy && address.trim() && (await onSubmit(address))) setAddress('')
   }
   return (
     <form className="rp-row" onSubmit={submit}>
@@ -204,7 +236,7 @@ export function AddressForm({ label, verb, busy, onSubmit }) {
         value={address}
         onChange={(event) => setAddress(event.target.value)}
       />
-      <Action type="submit" variant="primary" disabled={busy || !address.trim()}>
+      <Action type="submit" variant="primary" busy={busy || !address.trim()}>
         {verb}
       </Action>
     </form>

@@ -1,4 +1,5 @@
-// What the page says, in English and in Chinese. Messages from the core are in English.
+// What the page says, in English and in Chinese.
+import { CHINESE } from './chinese.js'
 
 const WORDS = /** @satisfies {Record<string, [string, string]>} */ ({
   section: ['Repertoire', '技能库'],
@@ -21,6 +22,7 @@ const WORDS = /** @satisfies {Record<string, [string, string]>} */ ({
   remove: ['Remove', '移除'],
   reset: ['Reset', '恢复默认'],
   save: ['Save', '保存'],
+  unreachable: ['DSH does not answer. The page comes back when it does.', 'DSH 没有响应，恢复后页面会自动刷新。'],
   working: ['Working…', '处理中…'],
 
   'menu.cost': [
@@ -62,6 +64,7 @@ const WORDS = /** @satisfies {Record<string, [string, string]>} */ ({
   'skill.trust.about': ['Its scripts may run, until an update changes them', '允许运行其脚本，更新改动脚本后失效'],
   'skill.text': ['Instructions', '技能正文'],
   'skill.files': ['Files', '文件'],
+  'skill.binary': ['This file is not text, so it cannot be shown.', '此文件不是文本，无法显示。'],
   'skill.hosts': ['Where it loads', '各宿主的加载情况'],
   'skill.plainDsh': ['Plain DSH', '原生 DSH'],
   'verdict.loads': ['Loads', '可以加载'],
@@ -87,8 +90,8 @@ const WORDS = /** @satisfies {Record<string, [string, string]>} */ ({
   ],
   'update.check': ['Check for updates', '检查更新'],
   'update.apply': ['Update', '更新'],
-  'update.new': ['Update and add the new', '更新并安装新技能'],
-  'update.prune': ['Update and remove the missing', '更新并移除已下架的技能'],
+  'update.new': ['Update, and add new skills', '更新并安装新技能'],
+  'update.prune': ['Update, and remove dropped skills', '更新并移除已下架的技能'],
   'report.done': ['Result', '结果'],
   'report.preview': ['Preview', '预览'],
   'report.current': ['Everything is up to date.', '已是最新。'],
@@ -161,12 +164,20 @@ const WORDS = /** @satisfies {Record<string, [string, string]>} */ ({
   'remote.state': ['Commits: {ahead} to send, {behind} to take in', '待推送 {ahead} 个提交，待合并 {behind} 个'],
   'remote.synced': ['The last sync sent {pushed} and took in {pulled}', '上次同步推送 {pushed} 个，拉取 {pulled} 个'],
   conflicts: ['Conflicts', '冲突'],
+  'conflicts.about': [
+    'This machine and the remote changed the same lines. Settle each file, then sync again.',
+    '本机与远程修改了同一处。请逐个处理以下文件，然后再次同步。',
+  ],
+  'conflicts.byHand': [
+    'To merge by hand, edit the conflict markers out of',
+    '如需手动合并，请编辑此文件并删去冲突标记：',
+  ],
   'side.ours': ['On this machine', '本机版本'],
   'side.theirs': ['On the remote', '远程版本'],
   'side.removed': ['(removed)', '（已删除）'],
   'take.ours': ['Keep mine', '保留我的'],
   'take.theirs': ['Take theirs', '采用对方的'],
-  'take.edited': ['Use the edited copy', '使用已编辑的副本'],
+  'take.edited': ['Use my merge', '采用手动合并的结果'],
   'take.both': ['Keep both', '两者都保留'],
 
   model: ['Search by meaning', '语义搜索'],
@@ -192,52 +203,9 @@ const WORDS = /** @satisfies {Record<string, [string, string]>} */ ({
   unset: ['Not set', '未设置'],
 })
 
-/** The core describes each setting in English. One that is missing here keeps that description. */
-const SETTINGS_IN_CHINESE = {
-  marker: '含有此文件的文件夹即为一个技能。',
-  max_scan_depth: '技能最多可位于区域之下的第几层。',
-  max_open_bytes: '不加 force 时可打开的 SKILL.md 的最大字节数。',
-  max_body_lines: '正文超过此行数时，检查会给出警告。',
-  peek_cap_bytes: 'peek 可读取的文件的最大字节数。',
-  strict: '把所有警告视为致命错误，并不再列出名称或 YAML 不规范的技能。',
-  zone_paths: '按区域名指定文件夹：内置名称会移动该区域，其他名称会新增区域。',
-  extra_zone_paths: '优先级最低的额外文件夹，依次命名为 extra-1 等。',
-  disabled_zones: '不扫描的区域。',
-  menu_budget_chars: '菜单在模型上下文中最多占用的字符数。',
-  suggestions: '菜单省略描述时，是否在用户消息之后推荐合适的技能。',
-  tools: '模型可以使用哪些工具。',
-  'memory.enabled': '是否向模型提供记忆工具和记忆摘要。',
-  'memory.repo_path': '存放记忆的 git 仓库。未设置时为 Repertoire 主目录下的 `memory`。',
-  'memory.repo_url': '用于同步的远程仓库。未设置时使用仓库已有的远程。',
-  'memory.auth.mode': '`ssh` 交由 git 登录，`token` 发送令牌，`auto` 在此处指定了令牌时发送。',
-  'memory.auth.ssh_command': 'git 用来代替 `ssh` 的命令。',
-  'memory.auth.token_env': '保存令牌的环境变量。',
-  'memory.auth.token': '令牌本身，用于无法使用环境变量的情况。',
-  'memory.auth.username': '与令牌一起使用的用户名。',
-  'memory.memory_root': '仓库中存放记录的文件夹。',
-  'memory.skills_root': '仓库中存放草稿和已启用技能的文件夹。',
-  'memory.archive_root': '仓库中存放已遗忘记录的文件夹。',
-  'memory.default_branch': '新仓库的初始分支。',
-  'memory.remote_name': '远程仓库在 git 中的名称。',
-  'memory.auto_commit': '是否在每次写入后提交。',
-  'memory.recall_top_k': '一次检索最多返回的记录数。',
-  'memory.recall_min_score': '检索保留的最低得分，得分范围为 0 到 1。',
-  'memory.recall_max_chars': '一次检索最多返回的内容字符数。',
-  'memory.digest_enabled': '是否在对话开始时提供偏好和警示记录的摘要。',
-  'memory.digest_max_records': '该摘要最多包含的记录数。',
-  'memory.digest_max_chars': '该摘要最多包含的字符数。',
-  'memory.privacy_mode': '写入内容含有机密时的处理方式：脱敏、拒绝，或询问是否保留。',
-}
-
 /** @typedef {keyof typeof WORDS} Word */
 
 const column = (/** @type {0 | 1} */ index) =>
   Object.fromEntries(Object.entries(WORDS).map(([key, pair]) => [key, pair[index]]))
 
-export const dictionaries = {
-  en: column(0),
-  zh: {
-    ...column(1),
-    ...Object.fromEntries(Object.entries(SETTINGS_IN_CHINESE).map(([key, text]) => [`key.${key}`, text])),
-  },
-}
+export const dictionaries = { en: column(0), zh: { ...column(1), ...CHINESE } }

@@ -1,0 +1,103 @@
+// Chinese for what the core says in English, by the stable name that comes with it.
+
+/** @satisfies {Record<import('../../operations.js').ErrorCode, string>} */
+const code = {
+  not_found: '未找到。',
+  ambiguous: '有多个同名项，无法确定是哪一个。',
+  invalid_params: '输入有误。',
+  invalid_config: '配置有误。',
+  unknown_operation: '当前版本不支持此操作。',
+  too_large: '内容超出大小限制。',
+  not_text: '这不是文本文件。',
+  outside_skill: '该路径位于技能文件夹之外。',
+  untrusted: '需要先信任此技能。',
+  forbidden: '不允许此操作。',
+  conflict: '存在冲突，操作未完成。',
+  damaged: '已保存的文件损坏，或由更新的版本写入。',
+  busy: '另一个进程正在使用，请稍后重试。',
+  git: 'git 操作失败。',
+  network: '网络请求失败。',
+  io: '读写文件失败。',
+  cancelled: '操作已取消。',
+  internal: '发生内部错误。',
+}
+
+/** @satisfies {Record<import('../../operations.js').Rule, string>} */
+const rule = {
+  unreadable: '文件无法读取。',
+  'not-text': '文件不是 UTF-8 或 UTF-16 文本。',
+  'too-large': '超出大小限制。',
+  'frontmatter-missing': '文件开头缺少 frontmatter。',
+  'frontmatter-unclosed': 'frontmatter 缺少结尾的 `---`。',
+  'yaml-invalid': 'frontmatter 不是有效的 YAML。',
+  'key-conflict': '写了两个不同的名称或描述。',
+  'description-missing': '缺少描述（`description`）。',
+  'link-leaves-project': '这是指向项目之外的链接，因此未读取。',
+  'yaml-repaired': '有一个值不符合 YAML 语法，已按原样读取。',
+  'yaml-subset': '使用了部分宿主无法读取的 YAML 写法。',
+  'key-repeated': '同一个键出现了两次。',
+  'name-missing': '缺少名称（`name`），已改用文件夹名。',
+  'name-format': '名称应由小写字母、数字和连字符组成，且不超过 64 个字符。',
+  'name-mismatch': '名称与文件夹名不一致。',
+  'description-cut': '描述未加引号，其中一部分被 YAML 丢弃。',
+  'description-short': '描述太短。',
+  'description-long': '描述太长。',
+  'description-repeats-name': '描述只是重复了名称。',
+  'field-type': '字段的类型不正确。',
+  'field-long': '字段太长。',
+  'body-empty': '正文为空。',
+  'body-long': '正文行数超过 `max_body_lines`。',
+  'body-no-headings': '正文没有标题。',
+  'link-missing': '链接指向的文件不存在。',
+  shadowed: '存在同名技能，只有优先级最高的生效。',
+  'too-deep': '所在层级超过 `max_scan_depth`，不会加载。',
+  'invisible-unicode': '含有不可见的 Unicode 字符。',
+  'download-and-run': '含有下载后直接执行的命令。',
+  'sibling-missing': '引用了技能之外、未一同安装的文件。',
+  'not-copied': '有文件未被复制。',
+}
+
+const verdict = { elsewhere: '此技能不在该宿主读取的文件夹中。' }
+
+/** A setting that is missing here keeps the core's description. */
+const key = {
+  marker: '含有此文件的文件夹即为一个技能。',
+  max_scan_depth: '技能最多可位于区域之下的第几层。',
+  max_open_bytes: '不加 force 时可打开的 SKILL.md 的最大字节数。',
+  max_body_lines: '正文超过此行数时，检查会给出警告。',
+  peek_cap_bytes: 'peek 可读取的文件的最大字节数。',
+  strict: '把所有警告视为致命错误，并不再列出名称或 YAML 不规范的技能。',
+  zone_paths: '按区域名指定文件夹：内置名称会移动该区域，其他名称会新增区域。',
+  extra_zone_paths: '优先级最低的额外文件夹，依次命名为 extra-1 等。',
+  disabled_zones: '不扫描的区域。',
+  menu_budget_chars: '菜单在模型上下文中最多占用的字符数。',
+  suggestions: '菜单省略描述时，是否在用户消息之后推荐合适的技能。',
+  tools: '模型可以使用哪些工具。',
+  'memory.enabled': '是否向模型提供记忆工具和记忆摘要。',
+  'memory.repo_path': '存放记忆的 git 仓库。未设置时为 Repertoire 主目录下的 `memory`。',
+  'memory.repo_url': '用于同步的远程仓库。未设置时使用仓库已有的远程。',
+  'memory.auth.mode': '`ssh` 交由 git 登录，`token` 发送令牌，`auto` 在此处指定了令牌时发送。',
+  'memory.auth.ssh_command': 'git 用来代替 `ssh` 的命令。',
+  'memory.auth.token_env': '保存令牌的环境变量。',
+  'memory.auth.token': '令牌本身，用于无法使用环境变量的情况。',
+  'memory.auth.username': '与令牌一起使用的用户名。',
+  'memory.memory_root': '仓库中存放记录的文件夹。',
+  'memory.skills_root': '仓库中存放草稿和已启用技能的文件夹。',
+  'memory.archive_root': '仓库中存放已遗忘记录的文件夹。',
+  'memory.default_branch': '新仓库的初始分支。',
+  'memory.remote_name': '远程仓库在 git 中的名称。',
+  'memory.auto_commit': '是否在每次写入后提交。',
+  'memory.recall_top_k': '一次检索最多返回的记录数。',
+  'memory.recall_min_score': '检索保留的最低得分，得分范围为 0 到 1。',
+  'memory.recall_max_chars': '一次检索最多返回的内容字符数。',
+  'memory.digest_enabled': '是否在对话开始时提供偏好和警示记录的摘要。',
+  'memory.digest_max_records': '该摘要最多包含的记录数。',
+  'memory.digest_max_chars': '该摘要最多包含的字符数。',
+  'memory.privacy_mode': '写入内容含有机密时的处理方式：脱敏、拒绝，或询问是否保留。',
+}
+
+export const CHINESE = Object.fromEntries(
+  Object.entries({ code, rule, verdict, key }).flatMap(([kind, texts]) =>
+    Object.entries(texts).map(([name, text]) => [`${kind}.${name}`, text]),
+  ),
+)

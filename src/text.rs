@@ -47,6 +47,16 @@ pub fn shorten(text: &str, max_chars: usize) -> Cow<'_, str> {
     format!("{}…", text[..end].trim_end()).into()
 }
 
+/// Characters as JavaScript counts them, which is never fewer than any other way.
+pub fn utf16_length(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { text.encode_utf16().count() }
+}
+
+pub fn hex(bytes: &[u8]) -> String {
+    let digits = bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]);
+    digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect()
+}
+
 /// Text that cannot open or close a tag of the frame that a model is given.
 pub fn escape_tags(text: &str) -> String {
     text.replace('<', "&lt;").replace('>', "&gt;")

@@ -1,12 +1,15 @@
 //! The BERT and XLM-RoBERTa encoders, for one text at a time, which needs no padding and no mask.
 
-use std::path::Path;
+use std::{convert::identity, path::Path};
 
-use candle_core::{CpuStorage, InplaceOp2, Layout, Module, Result, Tensor, bail};
-use candle_nn::{LayerNorm, ops::softmax_last_dim};
+use ndarray::{Array1, Array2, Array3, ArrayView2, ArrayView3, Axis, aview1, s};
 use serde::Deserialize;
 
-use super::{model::unusable, product::side_by_side, weights::Weights};
+use super::{
+    model::unusable,
+    product::side_by_side,
+    weights::{Result, Weights},
+};
 
 const TOKENS: &str = "embeddings.word_embeddings.weight";
 /// As many outputs as the kernels compute at once.
@@ -17,9 +20,12 @@ pub struct Config {
     #[expect(dead_code, reason = "parsed to refuse any other")]
     hidden_act: Activation,
     model_type: Kind,
+    hidden_size: usize,
+    intermediate_size: usize,
+    max_position_embeddings: usize,
     num_attention_heads: usize,
     num_hidden_layers: usize,
-    layer_norm_eps: f64,
+    layer_norm_eps: f32,
     #[serde(default)]
     pad_token_id: usize,
 }
@@ -41,7 +47,7 @@ enum Kind {
 pub struct Bert {
     weights: Weights,
     /// What is added to the token at each position.
-    positions: Tensor,
+    positions: Array2<f32>,
     norm: LayerNorm,
     layers: Vec<Layer>,
     heads: usize,
@@ -64,109 +70,143 @@ impl Bert {
     }
 
     fn new(config: &Config, weights: Weights) -> Result<Self> {
-        let pair = |name: &str| {
-            Result::Ok((weights.tensor(&format!("{name}.weight"))?, weights.tensor(&format!("{name}.bias"))?))
+        let (width, wide, heads) = (config.hidden_size, config.intermediate_size, config.num_attention_heads);
+        let first = if config.model_type == Kind::Bert { 0 } else { config.pad_token_id.saturating_add(1) };
+        if width == 0 || wide == 0 || !width.is_multiple_of(heads) || first >= config.max_position_embeddings {
+            return Err("the sizes in the model's settings do not fit together".into());
+        }
+        let bias = |name: &str, length| weights.vector(&format!("{name}.bias"), length);
+        let norm = |name: &str| {
+            let weight = weights.vector(&format!("{name}.weight"), width)?;
+            Result::Ok(LayerNorm { weight, bias: bias(name, width)?, epsilon: config.layer_norm_eps })
         };
-        let norm = |name: &str| pair(name).map(|(weight, bias)| LayerNorm::new(weight, bias, config.layer_norm_eps));
         let layers = (0..config.num_hidden_layers).map(|layer| {
             let name = |part: &str| format!("encoder.layer.{layer}.{part}");
-            let dense = |part: &str| pair(&name(part)).and_then(Dense::new);
+            let dense = |part: &str, inputs, outputs| {
+                let weight = weights.matrix(&format!("{}.weight", name(part)), outputs, inputs)?;
+                Dense::new(weight, bias(&name(part), outputs)?)
+            };
             Ok(Layer {
-                query: dense("attention.self.query")?,
-                key: dense("attention.self.key")?,
-                value: dense("attention.self.value")?,
-                attended: dense("attention.output.dense")?,
+                query: dense("attention.self.query", width, width)?,
+                key: dense("attention.self.key", width, width)?,
+                value: dense("attention.self.value", width, width)?,
+                attended: dense("attention.output.dense", width, width)?,
                 attended_norm: norm(&name("attention.output.LayerNorm"))?,
-                widen: dense("intermediate.dense")?,
-                narrow: dense("output.dense")?,
+                widen: dense("intermediate.dense", width, wide)?,
+                narrow: dense("output.dense", wide, width)?,
                 norm: norm(&name("output.LayerNorm"))?,
             })
         });
-        let first = if config.model_type == Kind::Bert { 0 } else { config.pad_token_id + 1 };
-        let positions = weights.tensor("embeddings.position_embeddings.weight")?;
-        let positions = positions.narrow(0, first, positions.dim(0)?.saturating_sub(first))?;
+        let positions =
+            weights.matrix("embeddings.position_embeddings.weight", config.max_position_embeddings, width)?;
+        let kind = weights.rows("embeddings.token_type_embeddings.weight", &[0], width)?;
         Ok(Self {
-            positions: positions.broadcast_add(&weights.rows("embeddings.token_type_embeddings.weight", &[0])?)?,
+            positions: &positions.slice(s![first.., ..]) + &kind,
             norm: norm("embeddings.LayerNorm")?,
             layers: layers.collect::<Result<_>>()?,
-            heads: config.num_attention_heads,
+            heads,
             weights,
         })
     }
 
     pub fn max_tokens(&self) -> usize {
-        self.positions.dims()[0]
+        self.positions.nrows()
     }
 
     pub fn encode(&self, tokens: &[u32], mean_pooling: bool) -> Result<Vec<f32>> {
-        let placed = (self.weights.rows(TOKENS, tokens)? + self.positions.narrow(0, 0, tokens.len())?)?;
-        let mut states = self.norm.forward(&placed)?;
+        if !(1..=self.max_tokens()).contains(&tokens.len()) {
+            return Err(format!("it cannot read {} tokens", tokens.len()).into());
+        }
+        let embedded = self.weights.rows(TOKENS, tokens, self.positions.ncols())?;
+        let mut states = self.norm.of_sum(embedded, self.positions.slice(s![..tokens.len(), ..]));
         for (number, layer) in self.layers.iter().enumerate() {
             let is_first_enough = !mean_pooling && number + 1 == self.layers.len();
-            let wanted = states.narrow(0, 0, if is_first_enough { 1 } else { tokens.len() })?;
-            states = layer.forward(&wanted, &states, self.heads)?;
+            let wanted = if is_first_enough { 1 } else { tokens.len() };
+            states = layer.forward(states.slice(s![..wanted, ..]), states.view(), self.heads)?;
         }
-        states.mean(0)?.to_vec1()
+        Ok((states.sum_axis(Axis(0)) / states.nrows() as f32).to_vec())
     }
 }
 
 impl Layer {
     /// The next states of the `wanted` tokens, each of which attends to `all`.
-    fn forward(&self, wanted: &Tensor, all: &Tensor, heads: usize) -> Result<Tensor> {
-        let by_head = |states: Tensor| states.reshape((states.dim(0)?, heads, ()))?.transpose(0, 1);
-        let scale = (heads as f64 / all.dim(1)? as f64).sqrt();
-        let query = by_head((self.query.forward(wanted)? * scale)?)?;
-        let scores = side_by_side(&query, &by_head(self.key.forward(all)?)?.t()?)?;
-        let attention = softmax_last_dim(&scores.reshape((wanted.dim(0)?, heads, ()))?)?.transpose(0, 1)?;
-        let mixed = side_by_side(&attention, &by_head(self.value.forward(all)?)?)?;
-        let states = self.attended_norm.forward(&(self.attended.forward(&mixed)? + wanted)?)?;
-        let wide = self.widen.forward_with(&states, gelu)?;
-        self.norm.forward(&(self.narrow.forward(&wide)? + states)?)
+    fn forward(&self, wanted: ArrayView2<f32>, all: ArrayView2<f32>, heads: usize) -> Result<Array2<f32>> {
+        let scale = (heads as f32 / all.ncols() as f32).sqrt();
+        let query = self.query.forward(wanted, |value| value * scale)?;
+        let (key, value) = (self.key.forward(all, identity)?, self.value.forward(all, identity)?);
+        let mut attention = side_by_side(by_head(&query, heads)?, by_head(&key, heads)?.permuted_axes([0, 2, 1]));
+        rows_of(&mut attention, all.nrows()).for_each(softmax);
+        let mixed = side_by_side(by_head(&attention, heads)?, by_head(&value, heads)?);
+        let states = self.attended_norm.of_sum(self.attended.forward(mixed.view(), identity)?, wanted);
+        let wide = self.widen.forward(states.view(), gelu)?;
+        Ok(self.norm.of_sum(self.narrow.forward(wide.view(), identity)?, states.view()))
+    }
+}
+
+/// (tokens, heads × width) as (heads, tokens, width).
+fn by_head(states: &Array2<f32>, heads: usize) -> Result<ArrayView3<'_, f32>> {
+    let shape = (states.nrows(), heads, states.ncols() / heads);
+    Ok(states.view().into_shape_with_order(shape)?.permuted_axes([1, 0, 2]))
+}
+
+/// Plain slices, over which the compiler turns a loop into vector instructions. Every array here is in row order.
+fn rows_of(array: &mut Array2<f32>, length: usize) -> impl Iterator<Item = &mut [f32]> {
+    array.as_slice_mut().unwrap_or_default().chunks_exact_mut(length)
+}
+
+fn softmax(scores: &mut [f32]) {
+    let highest = scores.iter().copied().fold(f32::MIN, f32::max);
+    scores.iter_mut().for_each(|score| *score = (*score - highest).exp());
+    let share = aview1(scores).sum().recip();
+    scores.iter_mut().for_each(|score| *score *= share);
+}
+
+struct LayerNorm {
+    weight: Array1<f32>,
+    bias: Array1<f32>,
+    epsilon: f32,
+}
+
+impl LayerNorm {
+    fn of_sum(&self, mut states: Array2<f32>, other: ArrayView2<f32>) -> Array2<f32> {
+        states += &other;
+        let width = states.ncols() as f32;
+        for mut row in states.rows_mut() {
+            row -= row.sum() / width;
+            row *= (row.dot(&row) / width + self.epsilon).sqrt().recip();
+            row *= &self.weight;
+            row += &self.bias;
+        }
+        states
     }
 }
 
 struct Dense {
     /// In panels of a few outputs each (panel, input, output), so that a product reads it from start to end.
-    weight: Tensor,
-    bias: Tensor,
+    weight: Array3<f32>,
+    bias: Vec<f32>,
 }
 
 impl Dense {
-    fn new((weight, bias): (Tensor, Tensor)) -> Result<Self> {
-        let (outputs, inputs) = weight.dims2()?;
+    fn new(weight: Array2<f32>, bias: Array1<f32>) -> Result<Self> {
+        let (outputs, inputs) = weight.dim();
         let panel = if outputs.is_multiple_of(PANEL) { PANEL } else { outputs };
-        Ok(Self { weight: weight.reshape(((), panel, inputs))?.t()?.contiguous()?, bias })
+        let panels = weight.into_shape_with_order((outputs / panel, panel, inputs))?.permuted_axes([0, 2, 1]);
+        Ok(Self { weight: panels.as_standard_layout().into_owned(), bias: bias.to_vec() })
     }
 
-    fn forward(&self, states: &Tensor) -> Result<Tensor> {
-        self.forward_with(states, |value| value)
-    }
-
-    fn forward_with(&self, states: &Tensor, activate: impl Fn(f32) -> f32) -> Result<Tensor> {
-        let product = side_by_side(&states.broadcast_left(self.weight.dim(0)?)?, &self.weight)?;
-        product.inplace_op2(&self.bias, &AddBias(activate))?;
+    fn forward(&self, states: ArrayView2<f32>, activate: impl Fn(f32) -> f32) -> Result<Array2<f32>> {
+        let (panels, inputs, _) = self.weight.dim();
+        let repeated = states.broadcast((panels, states.nrows(), inputs)).ok_or("its layers do not fit together")?;
+        let mut product = side_by_side(repeated, self.weight.view());
+        for row in rows_of(&mut product, self.bias.len()) {
+            row.iter_mut().zip(&self.bias).for_each(|(value, bias)| *value = activate(*value + bias));
+        }
         Ok(product)
     }
 }
 
-/// Adds the bias and activates, in one pass that the compiler turns into vector instructions.
-struct AddBias<F>(F);
-
-impl<F: Fn(f32) -> f32> InplaceOp2 for AddBias<F> {
-    fn name(&self) -> &'static str {
-        "add-bias"
-    }
-
-    fn cpu_fwd(&self, rows: &mut CpuStorage, _: &Layout, bias: &CpuStorage, _: &Layout) -> Result<()> {
-        let (CpuStorage::F32(rows), CpuStorage::F32(bias)) = (rows, bias) else { bail!("expected 32-bit floats") };
-        for row in rows.chunks_mut(bias.len().max(1)) {
-            row.iter_mut().zip(bias).for_each(|(value, bias)| *value = self.0(*value + bias));
-        }
-        Ok(())
-    }
-}
-
-/// With erf from Abramowitz and Stegun 7.1.28, which has no branch and no exponential, unlike candle's.
+/// With erf from Abramowitz and Stegun 7.1.28, which has no branch and no exponential.
 #[inline]
 fn gelu(value: f32) -> f32 {
     const SERIES: [f32; 7] = [4.30638e-5, 2.765672e-4, 1.520143e-4, 9.270527e-3, 4.228201e-2, 7.052308e-2, 1.0];
@@ -177,14 +217,12 @@ fn gelu(value: f32) -> f32 {
 
 #[cfg(test)]
 mod tests {
-    use candle_core::{Device, Tensor};
-
     #[test]
-    fn gelu_agrees_with_candles() {
-        let inputs: Vec<f32> = (-400..400).map(|step| step as f32 / 20.0).collect();
-        let expected: Vec<f32> = Tensor::new(&inputs[..], &Device::Cpu).unwrap().gelu_erf().unwrap().to_vec1().unwrap();
-        for (input, expected) in inputs.into_iter().zip(expected) {
-            assert!((super::gelu(input) - expected).abs() < 1e-5, "{input}");
+    fn gelu_is_the_value_times_its_normal_probability() {
+        let probabilities =
+            [(-20.0, 0.0), (-2.0, 0.022_750), (-0.5, 0.308_538), (1.0, 0.841_345), (3.0, 0.998_650), (20.0, 1.0)];
+        for (value, probability) in probabilities {
+            assert!((super::gelu(value) - value * probability).abs() < 1e-5, "{value}");
         }
     }
 }

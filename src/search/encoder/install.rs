@@ -230,7 +230,7 @@ fn examine(folder: &Path) -> Result<Manifest> {
 fn sha256_of(path: &Path) -> Result<String> {
     let mut hash = Sha256::new();
     each_block(disk::open(path)?.0, |block| hash.update(block)).on("read", path)?;
-    Ok(hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
+    Ok(crate::text::hex(&hash.finalize()))
 }
 
 fn remove(path: &Path) -> Result<()> {

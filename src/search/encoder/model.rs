@@ -63,13 +63,8 @@ impl Model {
                 done.push((index, self.embed_one(text.as_ref(), max_tokens)?));
             }
         };
-        // candle spreads work over the pool that it runs in, and whole texts spread far better than matrices.
-        let work_alone = || {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(1);
-            pool.build_scoped(rayon::ThreadBuilder::run, |pool| pool.install(work)).map_err(failed)?
-        };
         let shares: Result<Vec<Vec<_>>> = thread::scope(|scope| {
-            let workers: Vec<_> = (0..threads.min(texts.len())).map(|_| scope.spawn(work_alone)).collect();
+            let workers: Vec<_> = (0..threads.min(texts.len())).map(|_| scope.spawn(work)).collect();
             let outcomes: Vec<_> = workers.into_iter().map(|worker| worker.join()).collect();
             outcomes.into_iter().map(|outcome| outcome.unwrap_or_else(|_| Err(failed("it panicked")))).collect()
         });

@@ -1,68 +1,59 @@
-//! Matrix products on the calling thread, by the kernels that candle uses. Its own `matmul` parses `/proc/cpuinfo`
-//! on every call, which costs more than a short query's product does, and wants its operands copied into order.
+//! Matrix products on the calling thread. ndarray's own copies both operands into order first, which costs more than
+//! a short query's product does.
 
-use candle_core::{CpuStorage, CustomOp2, Layout, Result, Shape, Tensor, bail};
+use ndarray::{Array2, ArrayView3, Axis};
 
 /// Multiplies each of `left` (batch, rows, depth) by its match in `right` (batch, depth, columns), and sets the
 /// results side by side (rows, batch × columns). Either may be a view with any strides.
-pub fn side_by_side(left: &Tensor, right: &Tensor) -> Result<Tensor> {
-    left.apply_op2_no_bwd(right, &SideBySide)
+pub fn side_by_side(left: ArrayView3<f32>, right: ArrayView3<f32>) -> Array2<f32> {
+    let ((batch, rows, depth), (right_batch, right_depth, columns)) = (left.dim(), right.dim());
+    assert_eq!((batch, depth), (right_batch, right_depth), "the matrices do not fit together");
+    let mut product = Array2::zeros((rows, batch * columns));
+    let pairs = left.outer_iter().zip(right.outer_iter());
+    for ((left, right), mut target) in pairs.zip(product.axis_chunks_iter_mut(Axis(1), columns)) {
+        // SAFETY: the views are rows × depth, depth × columns and rows × columns, each with its own strides.
+        unsafe {
+            gemm::gemm(
+                rows,
+                columns,
+                depth,
+                target.as_mut_ptr(),
+                target.strides()[1],
+                target.strides()[0],
+                false,
+                left.as_ptr(),
+                left.strides()[1],
+                left.strides()[0],
+                right.as_ptr(),
+                right.strides()[1],
+                right.strides()[0],
+                0.0,
+                1.0,
+                false,
+                false,
+                false,
+                gemm::Parallelism::None,
+            );
+        }
+    }
+    product
 }
 
-struct SideBySide;
+#[cfg(test)]
+mod tests {
+    use ndarray::{Array3, concatenate};
 
-impl CustomOp2 for SideBySide {
-    fn name(&self) -> &'static str {
-        "side-by-side"
-    }
+    use super::*;
 
-    fn cpu_fwd(
-        &self,
-        left: &CpuStorage,
-        left_at: &Layout,
-        right: &CpuStorage,
-        right_at: &Layout,
-    ) -> Result<(CpuStorage, Shape)> {
-        let (left, right) = (left.as_slice::<f32>()?, right.as_slice::<f32>()?);
-        let ((batch, rows, depth), (right_batch, right_depth, columns)) =
-            (left_at.shape().dims3()?, right_at.shape().dims3()?);
-        if (batch, depth) != (right_batch, right_depth) || !fits(left_at, left) || !fits(right_at, right) {
-            bail!("cannot multiply {:?} by {:?}", left_at.shape(), right_at.shape());
+    #[test]
+    fn agrees_with_ndarrays_product_at_any_strides() {
+        let numbered = |shape| Array3::from_shape_fn(shape, |(a, b, c)| ((a * 7 + b * 3 + c) % 11) as f32);
+        for (rows, depth, columns) in [(1, 1, 1), (1, 9, 16), (5, 33, 1), (17, 8, 19)] {
+            let (left, right) = (numbered((rows, 2, depth)), numbered((2, columns, depth)));
+            let (left, right) = (left.view().permuted_axes([1, 0, 2]), right.view().permuted_axes([0, 2, 1]));
+            let [first, second] =
+                [0, 1].map(|item| left.index_axis(Axis(0), item).dot(&right.index_axis(Axis(0), item)));
+            assert_eq!(side_by_side(left, right), concatenate![Axis(1), first, second]);
         }
-        let (left_strides, right_strides, width) = (left_at.stride(), right_at.stride(), batch * columns);
-        let mut product = vec![0.0f32; rows * width];
-        for item in 0..batch {
-            // SAFETY: `fits` showed that both layouts lie within their slices and are not empty, and `product` has
-            // `rows` rows of `width` values, of which this writes `columns` from `item * columns` on.
-            unsafe {
-                gemm::gemm(
-                    rows,
-                    columns,
-                    depth,
-                    product.as_mut_ptr().add(item * columns),
-                    1,
-                    width as isize,
-                    false,
-                    left.as_ptr().add(left_at.start_offset() + item * left_strides[0]),
-                    left_strides[2] as isize,
-                    left_strides[1] as isize,
-                    right.as_ptr().add(right_at.start_offset() + item * right_strides[0]),
-                    right_strides[2] as isize,
-                    right_strides[1] as isize,
-                    0.0,
-                    1.0,
-                    false,
-                    false,
-                    false,
-                    gemm::Parallelism::None,
-                );
-            }
-        }
-        Ok((CpuStorage::F32(product), (rows, width).into()))
     }
-}
-
-fn fits(layout: &Layout, values: &[f32]) -> bool {
-    let spans = layout.dims().iter().zip(layout.stride()).map(|(length, stride)| Some(length.checked_sub(1)? * stride));
-    spans.sum::<Option<usize>>().is_some_and(|span| layout.start_offset() + span < values.len())
 }

@@ -7,8 +7,11 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use candle_core::{DType, Device, Result, Tensor, bail};
-use safetensors::tensor::{Metadata, TensorInfo};
+use half::{bf16, f16};
+use ndarray::{Array1, Array2};
+use safetensors::tensor::{Dtype, Metadata, TensorInfo};
+
+pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 const MAX_HEADER_BYTES: u64 = 16 << 20;
 
@@ -25,45 +28,67 @@ impl Weights {
         let length = u64::from_le_bytes(length).min(MAX_HEADER_BYTES);
         let mut header = Vec::new();
         (&mut file).take(length).read_to_end(&mut header)?;
-        let metadata: Metadata = serde_json::from_slice(&header).map_err(candle_core::Error::msg)?;
+        let metadata: Metadata = serde_json::from_slice(&header)?;
         if file.metadata()?.len() < 8 + length + metadata.data_len() as u64 {
-            bail!("it is cut short");
+            return Err("it is cut short".into());
         }
         Ok(Self { path: path.to_owned(), data_at: 8 + length, metadata })
     }
 
-    pub fn tensor(&self, name: &str) -> Result<Tensor> {
-        let info = self.info(name)?;
-        let (start, end) = info.data_offsets;
-        self.read(info, &[start], end - start, &info.shape)
+    pub fn vector(&self, name: &str, length: usize) -> Result<Array1<f32>> {
+        self.whole(name, &[length]).map(Array1::from)
     }
 
-    pub fn rows(&self, name: &str, rows: &[u32]) -> Result<Tensor> {
+    pub fn matrix(&self, name: &str, height: usize, width: usize) -> Result<Array2<f32>> {
+        Ok(Array2::from_shape_vec((height, width), self.whole(name, &[height, width])?)?)
+    }
+
+    /// Some rows of a table of any height.
+    pub fn rows(&self, name: &str, rows: &[u32], width: usize) -> Result<Array2<f32>> {
         let info = self.info(name)?;
-        let &[height, width] = &info.shape[..] else { bail!("{name} is not a table") };
-        if rows.iter().any(|row| *row as usize >= height) {
-            bail!("the tokenizer knows more tokens than {name} has");
+        if !matches!(info.shape[..], [height, found] if found == width && rows.iter().all(|row| height > *row as usize))
+        {
+            return Err(misshapen(name, info));
         }
         let row_bytes = width * info.dtype.bitsize() / 8;
         let starts: Vec<usize> = rows.iter().map(|row| info.data_offsets.0 + *row as usize * row_bytes).collect();
-        self.read(info, &starts, row_bytes, &[rows.len(), width])
+        Ok(Array2::from_shape_vec((rows.len(), width), self.read(info, &starts, row_bytes)?)?)
+    }
+
+    fn whole(&self, name: &str, shape: &[usize]) -> Result<Vec<f32>> {
+        let info = self.info(name)?;
+        let (start, end) = info.data_offsets;
+        if info.shape == shape { self.read(info, &[start], end - start) } else { Err(misshapen(name, info)) }
     }
 
     fn info(&self, name: &str) -> Result<&TensorInfo> {
         let found = ["", "bert.", "roberta."].iter().find_map(|prefix| self.metadata.info(&format!("{prefix}{name}")));
-        found.ok_or_else(|| candle_core::Error::msg(format!("it has no tensor {name}")))
+        found.ok_or_else(|| format!("it has no tensor {name}").into())
     }
 
-    fn read(&self, info: &TensorInfo, starts: &[usize], length: usize, shape: &[usize]) -> Result<Tensor> {
+    fn read(&self, info: &TensorInfo, starts: &[usize], length: usize) -> Result<Vec<f32>> {
         let (mut file, mut bytes) = (open(&self.path)?, vec![0; starts.len() * length]);
         for (start, piece) in starts.iter().zip(bytes.chunks_mut(length.max(1))) {
             file.seek(SeekFrom::Start(self.data_at + *start as u64))?;
             file.read_exact(piece)?;
         }
-        Tensor::from_raw_buffer(&bytes, info.dtype.try_into()?, shape, &Device::Cpu)?.to_dtype(DType::F32)
+        Ok(match info.dtype {
+            Dtype::F32 => numbers(&bytes, f32::from_le_bytes),
+            Dtype::F16 => numbers(&bytes, |number| f16::from_le_bytes(number).to_f32()),
+            Dtype::BF16 => numbers(&bytes, |number| bf16::from_le_bytes(number).to_f32()),
+            other => return Err(format!("its numbers are {other:?}, and not F32, F16 or BF16").into()),
+        })
     }
 }
 
+fn numbers<const BYTES: usize>(bytes: &[u8], read: impl Fn([u8; BYTES]) -> f32) -> Vec<f32> {
+    bytes.as_chunks().0.iter().copied().map(read).collect()
+}
+
+fn misshapen(name: &str, info: &TensorInfo) -> Box<dyn std::error::Error + Send + Sync> {
+    format!("{name} has the shape {:?}, which does not fit the model's settings or tokenizer", info.shape).into()
+}
+
 fn open(path: &Path) -> Result<File> {
-    crate::disk::open(path).map(|(file, _)| file).map_err(candle_core::Error::msg)
+    Ok(crate::disk::open(path)?.0)
 }

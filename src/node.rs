@@ -9,7 +9,7 @@ use std::{
 
 use napi::{
     Env, Status,
-    bindgen_prelude::{Function, Object},
+    bindgen_prelude::{Function, Object, Utf16String},
     threadsafe_function::ThreadsafeFunctionCallMode,
 };
 use napi_derive::napi;
@@ -172,10 +172,18 @@ fn promise(env: &Env, work: impl FnOnce() -> String + Send + 'static) -> napi::R
     let pool = POOL.as_ref().map_err(|error| napi::Error::new(Status::GenericFailure, error))?;
     let (deferred, promise) = env.create_deferred()?;
     pool.spawn_blocking(move || {
-        let text = work();
+        let text = as_javascript_holds_it(&work());
         deferred.resolve(move |_| Ok(text));
     });
     Ok(promise)
+}
+
+/// V8 decodes UTF-8 about as slowly as it parses JSON, and would do it on the event loop.
+fn as_javascript_holds_it(text: &str) -> Utf16String {
+    let mut units = vec![0; text.len()];
+    let length = encoding_rs::mem::convert_str_to_utf16(text, &mut units);
+    units.truncate(length);
+    units.into()
 }
 
 fn answer(library: &Library, request: &str, cancel: Cancel) -> Reply {

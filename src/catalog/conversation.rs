@@ -1,13 +1,13 @@
 //! What one conversation has been shown of the catalog, and the little that it must be told next.
 //! The harness keeps each message's `Shown` beside it, so this holds no state and survives a resume.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::menu::{self, Group, Menu, Offer};
-use crate::text::{escape_tags, one_line};
+use super::menu::{self, Group, Menu, Offer, Offers};
+use crate::text::{escape_tags, one_line, utf16_length};
 
 /// The most characters that the lines of one difference take.
 const CHANGES_BUDGET: usize = 700;
@@ -86,14 +86,8 @@ pub fn shown_by(menu: &Menu, favourites: Vec<String>) -> Shown {
 
 /// The difference between what was shown and the menu as it would be now. While the host's list is
 /// not known, none of its skills is withdrawn.
-pub fn changes(known: &Shown, offers: &[Offer], menu: &Menu, knows_host: bool) -> Option<(String, Shown)> {
-    let current: HashMap<&str, &Offer> = offers
-        .iter()
-        .filter(|offer| known.skills.contains_key(offer.handle))
-        .map(|offer| (offer.handle, offer))
-        .collect();
-    let is_gone =
-        |handle: &&String| !current.contains_key(handle.as_str()) && (knows_host || !known.host.contains(*handle));
+pub fn changes(known: &Shown, offers: &Offers, menu: &Menu, knows_host: bool) -> Option<(String, Shown)> {
+    let is_gone = |handle: &&String| offers.get(handle).is_none() && (knows_host || !known.host.contains(*handle));
     let mut shown = Shown { withdrawn: known.skills.keys().filter(is_gone).cloned().collect(), ..Shown::default() };
 
     let is_new = |offer: &&Offer| !known.skills.contains_key(offer.handle);
@@ -103,9 +97,8 @@ pub fn changes(known: &Shown, offers: &[Offer], menu: &Menu, knows_host: bool) -
         .iter()
         .filter(|offer| offer.group == Group::Hot && known.skills.get(offer.handle) == Some(&NAME_ONLY));
     let described = known.skills.iter().filter(|(_, seen)| **seen != NAME_ONLY);
-    let edited = described
-        .filter_map(|(handle, seen)| current.get(handle.as_str()).copied().filter(|offer| fingerprint(offer) != *seen));
-    let news: Vec<&Offer> = promoted.chain(added).chain(edited).collect();
+    let edited = described.filter_map(|(handle, seen)| offers.get(handle).filter(|offer| fingerprint(offer) != *seen));
+    let news: Vec<Offer> = promoted.chain(added).copied().chain(edited).collect();
 
     let mut text = String::new();
     if !news.is_empty() {
@@ -113,8 +106,8 @@ pub fn changes(known: &Shown, offers: &[Offer], menu: &Menu, knows_host: bool) -
         let mut unsaid = Vec::new();
         for offer in news {
             let line = offer.line(CHANGED_DESCRIPTION);
-            let fits = unsaid.is_empty() && menu::length(&text) + menu::length(&line) <= CHANGES_BUDGET;
-            shown.note(offer, fits);
+            let fits = unsaid.is_empty() && utf16_length(&text) + utf16_length(&line) <= CHANGES_BUDGET;
+            shown.note(&offer, fits);
             if fits { text += &line } else { unsaid.push(offer) }
         }
         // The host's skills cannot be searched for, so their names come first.
@@ -134,7 +127,7 @@ fn names(label: &str, names: impl ExactSizeIterator<Item = String>) -> String {
     let (count, mut used) = (names.len(), 0);
     let fitting: Vec<String> = names
         .take_while(|name| {
-            used += menu::length(name) + 2;
+            used += utf16_length(name) + 2;
             used <= CHANGES_BUDGET
         })
         .collect();

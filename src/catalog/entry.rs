@@ -76,6 +76,11 @@ impl Entry {
         self.card.model_invocable && self.disabled_in.is_none()
     }
 
+    /// For a model, hidden skills do not exist.
+    pub fn is_seen(&self, for_model: bool) -> bool {
+        !for_model || self.is_offered()
+    }
+
     /// The name of its folder, or of its file without `.md` if it is flat.
     pub fn folder_name(&self) -> &str {
         let name = stem(&self.relative).rsplit('/').next().unwrap_or_default();

@@ -7,7 +7,12 @@ use std::{
     sync::Arc,
 };
 
-use super::{snapshot::Snapshot, state::Stale, zones::Zone};
+use super::{
+    scan::{Branch, Scan},
+    snapshot::Snapshot,
+    state::Stale,
+    zones::Zone,
+};
 use crate::disk;
 
 /// How many folders up from a zone are followed. Outside Linux, watching a folder means hearing of all below it.
@@ -20,6 +25,18 @@ enum Effect {
     /// The entry of the zone's root that the event names.
     Child(Arc<Zone>),
     Branch(Arc<Zone>, String),
+}
+
+impl Effect {
+    /// `child` is the entry that the event names, if that is known.
+    fn mark(&self, child: Option<&str>, stale: &mut Stale) {
+        match (self, child) {
+            (Self::Layout, _) => false,
+            (Self::Zone(zone), _) | (Self::Child(zone), None) => stale.zones.insert(zone.clone()),
+            (Self::Child(zone), Some(name)) => stale.branches.entry(zone.clone()).or_default().insert(name.to_owned()),
+            (Self::Branch(zone, name), _) => stale.branches.entry(zone.clone()).or_default().insert(name.clone()),
+        };
+    }
 }
 
 #[derive(Default)]
@@ -66,6 +83,22 @@ impl Interests {
         interests
     }
 
+    /// Whether both snapshots give the same interests, as they do after an edit inside a file.
+    pub fn are_alike(one: &Snapshot, other: &Snapshot) -> bool {
+        let same_branch = |(one, other): (&Arc<Branch>, &Arc<Branch>)| {
+            Arc::ptr_eq(one, other)
+                || (&one.name, one.is_folder, &one.folders, &one.link_targets)
+                    == (&other.name, other.is_folder, &other.folders, &other.link_targets)
+        };
+        let same_scan = |(one, other): (&Arc<Scan>, &Arc<Scan>)| {
+            (&one.real_root, one.exists, &one.flaw, one.branches.len())
+                == (&other.real_root, other.exists, &other.flaw, other.branches.len())
+                && one.branches.iter().zip(&other.branches).all(same_branch)
+        };
+        (&one.layout.zones, &one.layout.inputs) == (&other.layout.zones, &other.layout.inputs)
+            && one.scans.iter().zip(&other.scans).all(same_scan)
+    }
+
     /// Notes a path that may come or go: it, or the first missing folder on the way to it, in the folder above.
     fn anchor(&mut self, path: &Path, effect: &Effect) {
         let named =
@@ -88,14 +121,14 @@ impl Interests {
         let inside = path.parent().and_then(|folder| self.inside.get(folder));
         let effects: Vec<_> = inside.into_iter().chain(self.at.get(path)).flatten().collect();
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        for effect in &effects {
-            match effect {
-                Effect::Layout => false,
-                Effect::Zone(zone) => stale.zones.insert(zone.clone()),
-                Effect::Child(zone) => stale.branches.entry(zone.clone()).or_default().insert(name.to_string()),
-                Effect::Branch(zone, name) => stale.branches.entry(zone.clone()).or_default().insert(name.clone()),
-            };
-        }
+        effects.iter().for_each(|effect| effect.mark(Some(&name), stale));
         !effects.is_empty()
+    }
+
+    /// Adds what any event in these folders could have made stale.
+    pub fn mark_all_in(&self, folders: &HashSet<&Path>, stale: &mut Stale) {
+        let inside = folders.iter().filter_map(|folder| self.inside.get(*folder));
+        let at = self.at.iter().filter(|(path, _)| path.parent().is_some_and(|folder| folders.contains(folder)));
+        inside.chain(at.map(|(_, effects)| effects)).flatten().for_each(|effect| effect.mark(None, stale));
     }
 }

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::snapshot::Snapshot;
-use crate::text::{escape_tags, one_line, shorten};
+use super::{entry::Entry, snapshot::Snapshot};
+use crate::text::{escape_tags, one_line, shorten, utf16_length as length};
 
 const HEAD: &str = "<skill_menu>\nWhen a task matches a skill, or the user names one, load it with the skill tool first and follow it.\n";
 const FOOT: &str = "</skill_menu>";
@@ -25,8 +25,8 @@ const SUGGESTION_SHARE: usize = 10;
 pub enum Group {
     Hot,
     Project,
-    /// With its place in the order of use.
-    Used(usize),
+    /// One of the most used.
+    Used,
     /// The host's own. Our search cannot find these, so the menu is their only way in.
     Host,
     Other,
@@ -39,7 +39,11 @@ pub struct Offer<'a> {
     pub group: Group,
 }
 
-impl Offer<'_> {
+impl<'a> Offer<'a> {
+    pub fn of(entry: &'a Entry, group: Group) -> Self {
+        Self { handle: entry.handle(), description: &entry.card.description, group }
+    }
+
     /// Its line, with at most `cap` characters of description.
     pub fn line(&self, cap: usize) -> String {
         // Twice the cap is ample for the white space that is about to go.
@@ -63,55 +67,83 @@ pub struct Menu<'a> {
 
 /// The ids of the most used skills, most used first.
 pub fn favourites(snapshot: &Snapshot, uses: &HashMap<String, u64>) -> Vec<String> {
-    let offered = snapshot.skills.iter().filter(|entry| !uses.is_empty() && entry.is_offered());
-    let mut used: Vec<_> =
-        offered.filter_map(|entry| Some((std::cmp::Reverse(uses.get(&entry.id)?), &entry.id))).collect();
-    used.sort();
-    used.into_iter().take(FAVOURITES).map(|(_, id)| id.clone()).collect()
+    let offered = snapshot.by_use(uses).into_iter().filter(|(entry, _)| entry.is_offered());
+    offered.take(FAVOURITES).map(|(entry, _)| entry.id.clone()).collect()
 }
 
-/// What a model may be offered, in the menu's order. `host` holds names and descriptions.
-pub fn offers<'a>(
+/// What a model may be offered: our skills, and those that its host has from elsewhere.
+pub struct Offers<'a> {
     snapshot: &'a Snapshot,
-    favourites: &[String],
-    host: impl Iterator<Item = (&'a str, &'a str)>,
-) -> Vec<Offer<'a>> {
-    let ours = snapshot.skills.iter().filter(|entry| entry.is_offered()).map(|entry| {
-        let group = match () {
-            () if entry.hot => Group::Hot,
-            () if entry.zone.name.starts_with("workspace") => Group::Project,
-            () => favourites.iter().position(|id| *id == entry.id).map_or(Group::Other, Group::Used),
-        };
-        Offer { handle: entry.handle(), description: &entry.card.description, group }
-    });
-    let mut theirs: Vec<_> = host.filter(|(name, _)| snapshot.named(name).is_empty()).collect();
-    theirs.sort_unstable();
-    theirs.dedup_by_key(|(name, _)| *name);
-    let mut offers: Vec<_> = ours
-        .chain(theirs.into_iter().map(|(handle, description)| Offer { handle, description, group: Group::Host }))
-        .collect();
-    offers.sort_by_key(|offer| offer.group);
-    offers
+    /// By name.
+    host: Vec<Offer<'a>>,
 }
 
-/// Characters as JavaScript counts them, which is never fewer than any other way.
-pub fn length(text: &str) -> usize {
-    text.chars().map(char::len_utf16).sum()
+impl<'a> Offers<'a> {
+    /// `host` holds names and descriptions.
+    pub fn new(snapshot: &'a Snapshot, host: impl Iterator<Item = (&'a str, &'a str)>) -> Self {
+        let mut host: Vec<_> = host.filter(|(name, _)| snapshot.named(name).is_empty()).collect();
+        host.sort_unstable();
+        host.dedup_by_key(|(name, _)| *name);
+        let offer = |(handle, description)| Offer { handle, description, group: Group::Host };
+        Self { snapshot, host: host.into_iter().map(offer).collect() }
+    }
+
+    pub fn count(&self) -> usize {
+        self.snapshot.census(true).places.len() + self.host.len()
+    }
+
+    /// The offer that goes by this handle. Its group tells only whether it is the host's.
+    pub fn get(&self, handle: &str) -> Option<Offer<'a>> {
+        if let Ok(at) = self.host.binary_search_by_key(&handle, |offer| offer.handle) {
+            return Some(self.host[at]);
+        }
+        let has_it = |entry: &&Entry| entry.is_offered() && entry.handle() == handle;
+        let named = self.snapshot.named(handle).iter().find(has_it);
+        named
+            .or_else(|| self.snapshot.listed_with_id(handle).filter(has_it))
+            .map(|entry| Offer::of(entry, Group::Other))
+    }
+
+    /// What a menu of our every name and description in full would cost.
+    pub fn full_length(&self) -> usize {
+        let census = self.snapshot.census(true);
+        let lines = census.chars + census.places.len() * "- : \n".len();
+        if lines == 0 { 0 } else { HEAD.len() + lines + FOOT.len() }
+    }
+
+    pub fn menu(&self, favourites: &[String], budget: usize) -> Menu<'a> {
+        let (snapshot, census) = (self.snapshot, self.snapshot.census(true));
+        let is_plain = |entry: &&Entry| entry.is_offered() && !entry.hot && !entry.zone.is_workspace();
+        let mut used: Vec<&Entry> = Vec::new();
+        for entry in favourites.iter().filter_map(|id| snapshot.listed_with_id(id)).filter(is_plain) {
+            used.extend((!used.contains(&entry)).then_some(entry));
+        }
+        let others = snapshot.at(&census.places).filter(is_plain).filter(|entry| !favourites.contains(&entry.id));
+        let in_order = (snapshot.at(&census.hot).map(|entry| Offer::of(entry, Group::Hot)))
+            .chain(snapshot.at(&census.of_project).map(|entry| Offer::of(entry, Group::Project)))
+            .chain(used.into_iter().map(|entry| Offer::of(entry, Group::Used)))
+            .chain(self.host.iter().copied())
+            .chain(others.map(|entry| Offer::of(entry, Group::Other)));
+        // Those that follow could not be in any menu, as the names before them overflow it already.
+        let (mut leading, mut names) = (Vec::new(), 0);
+        for offer in in_order {
+            if names > budget {
+                break;
+            }
+            names += length(offer.handle);
+            leading.push(offer);
+        }
+        render(&leading, self.count(), budget)
+    }
 }
 
-/// What a menu of every name and description in full would cost.
-pub fn full_length(offers: &[Offer]) -> usize {
-    let lines = offers.iter().map(|offer| length(offer.handle) + length(offer.description) + "- : \n".len());
-    if offers.is_empty() { 0 } else { HEAD.len() + lines.sum::<usize>() + FOOT.len() }
-}
-
-/// The richest menu that fits. The same offers and budget give the same bytes.
-pub fn render<'a>(offers: &[Offer<'a>], budget: usize) -> Menu<'a> {
+/// The richest menu that fits, of `count` offers of which these are the first. The same offers and budget give the same bytes.
+pub fn render<'a>(offers: &[Offer<'a>], count: usize, budget: usize) -> Menu<'a> {
     if offers.is_empty() {
         return Menu::default();
     }
     let favoured = offers.partition_point(|offer| offer.group != Group::Other);
-    let draft = |described, named, cap| Draft { offers, described, named, cap };
+    let draft = |described, named, cap| Draft { offers, count, described, named, cap };
     let all = offers.len();
     let with_room = budget - budget / SUGGESTION_SHARE;
     let in_full = draft(all, all, usize::MAX / FAVOUR).fit(budget);
@@ -125,7 +157,7 @@ pub fn render<'a>(offers: &[Offer<'a>], budget: usize) -> Menu<'a> {
     };
     let all_named = || {
         by_name(all, with_room).or_else(|| {
-            largest(if all <= ALWAYS_NAMED { favoured } else { all }, all, |named| draft(0, named, 0).fit(budget))
+            largest(if count <= ALWAYS_NAMED { favoured } else { all }, all, |named| draft(0, named, 0).fit(budget))
         })
     };
     // A large catalog gets a small menu, unless the favoured skills' names alone need more.
@@ -133,13 +165,14 @@ pub fn render<'a>(offers: &[Offer<'a>], budget: usize) -> Menu<'a> {
         by_name(favoured, budget * 2 / 5).or_else(|| largest(0, favoured, |named| draft(0, named, 0).fit(with_room)))
     };
     let only_the_count =
-        || Menu { text: format!("<skill_menu>\n{}{FOOT}", more_line(all)), omitted: all, ..Menu::default() };
+        || Menu { text: format!("<skill_menu>\n{}{FOOT}", more_line(count)), omitted: count, ..Menu::default() };
     in_full.or_else(shortened).or_else(all_named).or_else(favoured_only).unwrap_or_else(only_the_count)
 }
 
 /// The first `described` offers with descriptions, and the rest of the first `named` by name.
 struct Draft<'a, 'b> {
     offers: &'b [Offer<'a>],
+    count: usize,
     described: usize,
     named: usize,
     cap: usize,
@@ -149,7 +182,7 @@ impl<'a> Draft<'a, '_> {
     /// Gives up as soon as it is over, so that a try costs no more than the budget.
     fn fit(&self, budget: usize) -> Option<Menu<'a>> {
         let (described, named) = self.offers[..self.named].split_at(self.described);
-        let omitted = self.offers.len() - self.named;
+        let omitted = self.count - self.named;
         let lines = described.iter().map(|offer| {
             offer.line(if offer.group < Group::Host { self.cap * FAVOUR } else { self.cap.max(SHORTEST_DESCRIPTION) })
         });

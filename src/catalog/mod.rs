@@ -3,6 +3,7 @@
 pub mod audit;
 mod bundled;
 mod cache;
+mod census;
 mod choices;
 pub mod conversation;
 pub mod doctor;
@@ -63,6 +64,13 @@ impl Catalog {
     /// Stats every skill now, and reads those that changed.
     pub fn rescan(&self, project: &Path) -> Result<Arc<Snapshot>> {
         self.refresh(project, &Stale { everything: true, ..Stale::default() })
+    }
+
+    /// `rescan`, for only the zones that have just been written to.
+    pub fn rescan_zones(&self, project: &Path, is_written: impl Fn(&Zone) -> bool) -> Result<Arc<Snapshot>> {
+        let known = self.state.view(project).map(|view| view.layout.zones.clone()).unwrap_or_default();
+        let zones = known.into_iter().filter(|zone| is_written(zone)).collect();
+        self.refresh(project, &Stale { zones, ..Stale::default() })
     }
 
     /// Whether the disk has been read for this project.

@@ -1,11 +1,16 @@
 //! One project's catalog at one moment: which skill holds each name, and what became of the rest.
 
-use std::{collections::HashMap, path::PathBuf, sync::Arc};
+use std::{
+    collections::HashMap,
+    path::PathBuf,
+    sync::{Arc, OnceLock},
+};
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{
+    census::Census,
     entry::{self, Broken, DisabledIn, Entry, Unlisted},
     layout::Layout,
     scan::{Reading, Scan},
@@ -29,6 +34,10 @@ pub struct Snapshot {
     pub broken: Vec<Broken>,
     /// One for each of the layout's zones.
     pub(super) scans: Vec<Arc<Scan>>,
+    /// The user's, and a model's.
+    censuses: [OnceLock<Census>; 2],
+    /// Places among `entries`, in the order of their ids.
+    by_id: OnceLock<Vec<usize>>,
 }
 
 /// What a new snapshot changed, by skill id.
@@ -70,8 +79,15 @@ impl Snapshot {
         found.sort_by(|left, right| {
             left.1.name().cmp(right.1.name()).then_with(|| precedence(left).cmp(&precedence(right)))
         });
-        let mut snapshot =
-            Self { skills: Vec::with_capacity(found.len()), unlisted: Vec::new(), broken, layout, scans };
+        let mut snapshot = Self {
+            skills: Vec::with_capacity(found.len()),
+            unlisted: Vec::new(),
+            broken,
+            layout,
+            scans,
+            censuses: Default::default(),
+            by_id: OnceLock::new(),
+        };
         for (_, entry) in found {
             snapshot.place(entry);
         }
@@ -105,6 +121,38 @@ impl Snapshot {
         self.skills.iter().chain(self.unlisted.iter().map(|unlisted| &unlisted.entry))
     }
 
+    pub fn census(&self, for_model: bool) -> &Census {
+        self.censuses[usize::from(for_model)].get_or_init(|| Census::of(&self.skills, &self.layout.zones, for_model))
+    }
+
+    pub fn at<'a>(&'a self, places: &'a [usize]) -> impl Iterator<Item = &'a Entry> {
+        places.iter().map(|place| &self.skills[*place])
+    }
+
+    /// The skill with that id, listed or not.
+    pub fn with_id(&self, id: &str) -> Option<&Entry> {
+        let at =
+            |place: usize| self.skills.get(place).unwrap_or_else(|| &self.unlisted[place - self.skills.len()].entry);
+        let places = self.by_id.get_or_init(|| {
+            let mut places: Vec<usize> = (0..self.skills.len() + self.unlisted.len()).collect();
+            places.sort_by_key(|place| &at(*place).id);
+            places
+        });
+        let first = places.get(places.partition_point(|place| *at(*place).id < *id))?;
+        Some(at(*first)).filter(|entry| entry.id == id)
+    }
+
+    pub fn listed_with_id(&self, id: &str) -> Option<&Entry> {
+        self.named(self.with_id(id)?.name()).iter().find(|entry| entry.id == id)
+    }
+
+    /// The listed skills that have a count in `uses`, most used first.
+    pub fn by_use(&self, uses: &HashMap<String, u64>) -> Vec<(&Entry, u64)> {
+        let mut used: Vec<_> = uses.iter().filter_map(|(id, count)| Some((self.listed_with_id(id)?, *count))).collect();
+        used.sort_by_key(|(entry, count)| (std::cmp::Reverse(*count), &entry.id));
+        used
+    }
+
     pub fn shadows(&self) -> impl Iterator<Item = &Unlisted> {
         self.unlisted.iter().filter(|unlisted| !unlisted.is_twin)
     }
@@ -112,7 +160,7 @@ impl Snapshot {
     /// Each HOT skill once, also one that a project's skill of the same name shadows.
     pub fn hot(&self) -> impl Iterator<Item = &Entry> {
         let displaced = self.unlisted.iter().filter(|other| !(other.is_twin && self.skills[other.winner].hot));
-        self.skills.iter().chain(displaced.map(|other| &other.entry)).filter(|entry| entry.hot)
+        self.at(&self.census(false).hot).chain(displaced.map(|other| &other.entry).filter(|entry| entry.hot))
     }
 
     /// The listed skills of one name: more than one only if they are installed from different sources.
@@ -120,6 +168,11 @@ impl Snapshot {
         let start = self.skills.partition_point(|entry| entry.name() < name);
         let count = self.skills[start..].iter().take_while(|entry| entry.name() == name).count();
         &self.skills[start..start + count]
+    }
+
+    /// Every skill of that name, listed or not.
+    pub fn all_named(&self, name: &str) -> impl Iterator<Item = &Entry> + use<'_> {
+        self.named(name).iter().chain(self.unlisted_named(name).iter().map(|unlisted| &unlisted.entry))
     }
 
     /// The skills of that name that are not listed.
@@ -131,9 +184,9 @@ impl Snapshot {
 
     /// The skill with that name or id. For a model, hidden skills do not exist.
     pub fn lookup(&self, name: &str, for_model: bool) -> Result<Option<&Entry>> {
-        let is_visible = |entry: &&Entry| !for_model || entry.is_offered();
+        let is_visible = |entry: &&Entry| entry.is_seen(for_model);
         // Ids come first, or a project's skill could take another's id as its name.
-        if let Some(entry) = name.contains(':').then(|| self.entries().find(|entry| entry.id == name)).flatten() {
+        if let Some(entry) = name.contains(':').then(|| self.with_id(name)).flatten() {
             return Ok(Some(entry).filter(is_visible));
         }
         match self.named(name).iter().filter(is_visible).collect::<Vec<_>>()[..] {
@@ -154,7 +207,7 @@ impl Snapshot {
             if let Some(broken) = self.broken.iter().find(|broken| broken.name == name && broken.zone.is_some()) {
                 return error.hint(format!("{} is broken: {}; {}", broken.path.display(), broken.reason, broken.fix));
             }
-            let visible = self.skills.iter().filter(|entry| !for_model || entry.is_offered());
+            let visible = self.at(&self.census(for_model).places);
             error.hint(match nearest(name, visible.map(Entry::name)) {
                 Some(near) => format!("did you mean `{near}`?"),
                 None if for_model => "search the skills for one that fits".to_owned(),

@@ -31,6 +31,8 @@ const POLL: Duration = Duration::from_millis(400);
 const START_DELAY: Duration = Duration::from_millis(50);
 /// inotify watches single folders cheaply. Elsewhere a watch is costly, and covers a tree for free.
 const PER_FOLDER: bool = cfg!(target_os = "linux");
+/// For more new folders than this, looking at everything is as quick as picking them out.
+const FEW_FOLDERS: usize = 64;
 
 enum Signal {
     Event(notify::Result<Event>),
@@ -85,18 +87,15 @@ fn follow(state: &State, inbox: &Receiver<Signal>, watches: &mut Watches) {
     state.save();
     while !watches.stop.is_cancelled() {
         let snapshots = state.snapshots();
-        let is_same =
-            snapshots.len() == watched.len() && snapshots.iter().zip(&watched).all(|(new, old)| Arc::ptr_eq(new, old));
+        let is_alike = |(new, old)| Arc::ptr_eq(new, old) || Interests::are_alike(new, old);
+        let is_same = snapshots.len() == watched.len() && snapshots.iter().zip(&watched).all(is_alike);
         let mut has_gap = false;
         if watches.system.is_some() && !(is_same && watches.is_complete) {
             interests = Interests::of(&snapshots, &state.home.config_files());
-            has_gap = watches.cover(&interests);
-            watched = snapshots;
+            has_gap = watches.cover(&interests, &mut stale);
         }
-        if has_gap {
-            // What changed in a folder before its watch began sent no event.
-            stale.everything = true;
-        } else {
+        watched = snapshots;
+        if !has_gap {
             let Some(replaced) = wait(inbox, (!watches.is_complete).then_some(poll), &interests, &mut stale) else {
                 return;
             };
@@ -172,8 +171,9 @@ struct Watches {
 }
 
 impl Watches {
-    /// Watches exactly the folders of interest, as far as the system lets it. Says whether events may have been missed.
-    fn cover(&mut self, interests: &Interests) -> bool {
+    /// Watches exactly the folders of interest, as far as the system lets it. What changed in a folder before its
+    /// watch began sent no event, so this marks it as stale, and says whether there is any such.
+    fn cover(&mut self, interests: &Interests, stale: &mut Stale) -> bool {
         let Some(system) = &mut self.system else { return false };
         let mut wanted = interests.folders();
         if !PER_FOLDER {
@@ -189,7 +189,7 @@ impl Watches {
             // The system has already dropped the watch of a folder that is gone.
             let _ = batch.remove(&folder);
         }
-        let (before, mut is_exhausted) = (self.active.len(), false);
+        let (mut added, mut is_exhausted) = (HashSet::new(), false);
         self.is_complete = true;
         for (folder, holds_skills) in wanted {
             if self.active.contains(folder) || is_exhausted || self.stop.is_cancelled() {
@@ -197,7 +197,7 @@ impl Watches {
             }
             let mode = if holds_skills && !PER_FOLDER { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
             match batch.add(folder, mode).map_err(|error| error.kind) {
-                Ok(()) => self.active.extend([folder.to_owned()]),
+                Ok(()) => added.extend([folder]),
                 Err(notify::ErrorKind::Io(error)) if error.kind() == std::io::ErrorKind::PermissionDenied => {}
                 Err(kind) => {
                     is_exhausted = matches!(kind, notify::ErrorKind::MaxFilesWatch);
@@ -206,13 +206,19 @@ impl Watches {
             }
         }
         self.is_complete &= batch.commit().is_ok();
+        self.active.extend(added.iter().map(PathBuf::from));
         if is_exhausted {
             // Polling covers everything, so the watches go back to the user's other programs.
             self.system = None;
             self.active.clear();
         }
         // On macOS a batch stops every watch for a moment.
-        self.active.len() > before || (self.is_complete && !PER_FOLDER)
+        let has_stopped = self.is_complete && !PER_FOLDER;
+        stale.everything |= has_stopped || added.len() > FEW_FOLDERS;
+        if !stale.everything {
+            interests.mark_all_in(&added, stale);
+        }
+        has_stopped || !added.is_empty()
     }
 
     /// The empty path stands for all.

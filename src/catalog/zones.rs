@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::{
     config::{Config, Home, ZONE_NAMES},
-    disk, sources,
+    disk, sources, text,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -23,6 +23,10 @@ pub struct Zone {
 impl Zone {
     pub fn new(name: &str, root: PathBuf) -> Self {
         Self { name: name.to_owned(), root, id_prefix: format!("{name}:"), project: None, plugin_root: None }
+    }
+
+    pub fn is_workspace(&self) -> bool {
+        self.name.starts_with("workspace")
     }
 
     pub fn path_of(&self, relative: &str) -> PathBuf {
@@ -49,7 +53,7 @@ impl Zone {
         let real = disk::real(project);
         // A cryptographic hash, as a cloned repository has a say in its own path.
         let digest = <sha2::Sha256 as sha2::Digest>::digest(real.as_os_str().as_encoded_bytes());
-        let tag: String = digest[..6].iter().map(|byte| format!("{byte:02x}")).collect();
+        let tag = text::hex(&digest[..6]);
         Self {
             id_prefix: format!("{name}@{tag}:"),
             project: Some(real),

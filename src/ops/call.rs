@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     cancel::Cancel,
-    catalog::{Entry, Snapshot},
+    catalog::{Entry, Snapshot, Zone},
     config::Settings,
     environment::{Environment, project_root},
     error::{Code, Result},
@@ -87,9 +87,13 @@ impl Call<'_> {
         self.library.catalog.snapshot(&self.project())
     }
 
-    /// For after a change to skills' files, so that it shows at once.
     pub fn rescan(&self) -> Result<Arc<Snapshot>> {
         self.library.catalog.rescan(&self.project())
+    }
+
+    /// For after a change to skills' files, so that it shows at once.
+    pub fn rescan_zones(&self, is_written: impl Fn(&Zone) -> bool) -> Result<Arc<Snapshot>> {
+        self.library.catalog.rescan_zones(&self.project(), is_written)
     }
 
     /// For a report on the disk as it is now, whatever the watcher has yet to see.
@@ -99,7 +103,7 @@ impl Call<'_> {
 
     /// Whether this caller may know of the skill.
     pub fn sees(&self, entry: &Entry) -> bool {
-        !self.is_model() || entry.is_offered()
+        entry.is_seen(self.is_model())
     }
 
     /// The skill with that name or id, and the snapshot that it is in.

@@ -1,6 +1,6 @@
 //! Listing the catalog, and its figures.
 
-use std::{cmp::Reverse, fmt::Write, path::PathBuf};
+use std::{fmt::Write, path::PathBuf};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -164,16 +164,10 @@ pub(super) fn shadows<'a>(call: &'a Call, snapshot: &'a Snapshot) -> impl Iterat
 }
 
 fn zones(call: &Call, snapshot: &Snapshot) -> Vec<ZoneSummary> {
-    let summaries = snapshot.zones().map(|(zone, exists)| {
-        let held = snapshot.skills.iter().filter(|entry| std::sync::Arc::ptr_eq(&entry.zone, zone) && call.sees(entry));
-        ZoneSummary {
-            name: zone.name.clone(),
-            path: zone.root.clone(),
-            exists,
-            count: if exists { held.count() } else { 0 },
-        }
-    });
-    summaries.collect()
+    let counted = snapshot.zones().zip(&snapshot.census(call.is_model()).by_zone);
+    counted
+        .map(|((zone, exists), &count)| ZoneSummary { name: zone.name.clone(), path: zone.root.clone(), exists, count })
+        .collect()
 }
 
 /// Refuses a zone's name that is none.
@@ -192,17 +186,24 @@ fn ls(call: &Call, params: LsParams) -> Result<Listing> {
     let snapshot = call.snapshot()?;
     params.zone.as_deref().map(|zone| check_zone(&snapshot, zone)).transpose()?;
     let matches = params.pattern.as_deref().map(matcher).transpose()?;
-    let is_wanted = |entry: &&Entry| {
-        call.sees(entry)
-            && params.zone.as_ref().is_none_or(|zone| *zone == entry.zone.name)
+    let is_wanted = |place: &usize| {
+        let entry = &snapshot.skills[*place];
+        params.zone.as_ref().is_none_or(|zone| *zone == entry.zone.name)
             && matches.as_ref().is_none_or(|matches| matches(entry))
     };
-    let wanted: Vec<&Entry> = snapshot.skills.iter().filter(is_wanted).collect();
+    let seen = &snapshot.census(call.is_model()).places;
+    let is_filtered = params.zone.is_some() || matches.is_some();
+    let filtered: Option<Vec<usize>> = is_filtered.then(|| seen.iter().copied().filter(is_wanted).collect());
+    let wanted = filtered.as_ref().unwrap_or(seen);
     let page = if call.is_model() { MODEL_PAGE } else { usize::MAX };
     let (offset, limit) = (params.offset.unwrap_or(0), params.limit.unwrap_or(page).min(page));
     Ok(Listing {
         count: wanted.len(),
-        items: wanted.iter().skip(offset).take(limit).map(|entry| Item::of(call, entry)).collect(),
+        items: snapshot
+            .at(wanted.get(offset..).unwrap_or_default())
+            .take(limit)
+            .map(|entry| Item::of(call, entry))
+            .collect(),
         next_offset: Some(offset.saturating_add(limit)).filter(|next| *next < wanted.len()),
         zones: zones(call, &snapshot),
         broken: snapshot.broken.iter().take(page).cloned().collect(),
@@ -259,16 +260,16 @@ pub struct Stats {
 
 impl Stats {
     pub(super) fn of(call: &Call, snapshot: &Snapshot) -> Self {
-        let seen = || snapshot.skills.iter().filter(|entry| call.sees(entry));
+        let census = snapshot.census(call.is_model());
         let opened = call.library.opened.lock().clone();
         Self {
-            skills: seen().count(),
+            skills: census.places.len(),
             broken: snapshot.broken.len(),
             shadows: shadows(call, snapshot).count(),
-            hot: seen().filter(|entry| entry.hot).count(),
-            disabled: seen().filter(|entry| entry.disabled_in.is_some()).count(),
-            open: seen().filter(|entry| opened.contains(&entry.id)).count(),
-            bytes: seen().map(|entry| entry.card.bytes).sum(),
+            hot: census.hot.len(),
+            disabled: census.disabled,
+            open: opened.iter().filter_map(|id| snapshot.listed_with_id(id)).filter(|entry| call.sees(entry)).count(),
+            bytes: census.bytes,
             activity: call.library.ledger.totals().unwrap_or_default(),
         }
     }
@@ -306,10 +307,9 @@ pub struct Usage {
 fn status(call: &Call, _: NoParams) -> Result<Status> {
     let snapshot = call.snapshot()?;
     let uses = call.library.ledger.uses();
-    let uses_of = |entry: &Entry| uses.as_ref().ok().and_then(|uses| uses.get(&entry.id)).copied().unwrap_or(0);
-    let (mut used, unused): (Vec<&Entry>, Vec<&Entry>) = snapshot.skills.iter().partition(|entry| uses_of(entry) > 0);
-    used.sort_by_key(|entry| Reverse(uses_of(entry)));
-    let usage = |entry: &&Entry| Usage { name: entry.name().to_owned(), id: entry.id.clone(), uses: uses_of(entry) };
+    let used = uses.as_ref().map(|uses| snapshot.by_use(uses)).unwrap_or_default();
+    let unused = snapshot.skills.iter().filter(|entry| !uses.as_ref().is_ok_and(|uses| uses.contains_key(&entry.id)));
+    let usage = |&(entry, uses): &(&Entry, u64)| Usage { name: entry.name().to_owned(), id: entry.id.clone(), uses };
     let drift = super::sources::drift(call);
     Ok(Status {
         drift_problem: drift.as_ref().err().map(Error::to_string),
@@ -321,8 +321,8 @@ fn status(call: &Call, _: NoParams) -> Result<Status> {
         menu: MenuSummary::of(call, &snapshot),
         model: ModelSummary::of(call),
         most_used: used.iter().take(MOST_USED).map(usage).collect(),
-        never_used: unused.iter().take(NEVER_USED).map(|entry| entry.handle().to_owned()).collect(),
-        never_used_count: unused.len(),
+        never_used: unused.take(NEVER_USED).map(|entry| entry.handle().to_owned()).collect(),
+        never_used_count: snapshot.skills.len() - used.len(),
         ledger_problem: uses.as_ref().err().map(Error::to_string),
     })
 }

@@ -112,9 +112,7 @@ fn enable(call: &Call, params: NameParams) -> Result<Switched> {
 fn hot_list(call: &Call, _: NoParams) -> Result<HotSkills> {
     let snapshot = call.snapshot()?;
     let Choices { hot: mut absent, .. } = stored::load(&Choices::path(&call.library.home))?;
-    for entry in snapshot.entries().filter(|entry| entry.hot) {
-        absent.remove(&entry.id);
-    }
+    absent.retain(|id| snapshot.with_id(id).is_none());
     Ok(HotSkills {
         items: snapshot.hot().map(|entry| Item::of(call, entry)).collect(),
         absent: absent.into_iter().collect(),

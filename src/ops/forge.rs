@@ -125,7 +125,7 @@ fn plan_forge(call: &Call, params: ForgeParams) -> Result<Plan> {
     };
     let snapshot = call.snapshot()?;
     let plan = blueprint.plan(&zone.root, &snapshot.layout.settings.config)?;
-    match snapshot.entries().find(|entry| entry.name() == name && entry.zone.root == zone.root) {
+    match snapshot.all_named(name).find(|entry| entry.zone.root == zone.root) {
         Some(taken) => Err(forge::exists(&taken.path())),
         None => Ok(plan),
     }
@@ -150,8 +150,9 @@ fn finish_forge(call: &Call, params: FinishForgeParams) -> Result<ToolText> {
 }
 
 fn announce(call: &Call, name: &str, path: PathBuf) -> Result<Forged> {
-    let snapshot = call.rescan()?;
-    let entry = snapshot.entries().find(|entry| entry.name() == name && disk::real(&entry.path()) == disk::real(&path));
+    let root = path.parent().map(disk::real);
+    let snapshot = call.rescan_zones(|zone| Some(disk::real(&zone.root)) == root)?;
+    let entry = snapshot.all_named(name).find(|entry| disk::real(&entry.path()) == disk::real(&path));
     let entry = entry.ok_or_else(|| {
         Error::not_found(format!("{} does not load as a skill", path.display())).hint("check it by its path")
     })?;

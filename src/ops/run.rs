@@ -113,7 +113,10 @@ fn run(call: &Call, params: RunParams) -> Result<Outcome> {
 
 fn finish_run(call: &Call, params: FinishRunParams) -> Result<ToolText> {
     let FinishRunParams { id, exit_code, stdout, stderr, timed_out, truncated, denied } = params;
-    call.library.ledger.record(Activity::Run, &call.find(&id)?.1.id);
+    // The output is the model's due even if the skill has gone meanwhile.
+    if call.snapshot().is_ok_and(|snapshot| snapshot.with_id(&id).is_some()) {
+        call.library.ledger.record(Activity::Run, &id);
+    }
     let text = outcome_text(&Outcome { exit_code, stdout, stderr, timed_out, truncated, ..Outcome::default() });
     Ok(ToolText {
         text: if denied {

@@ -16,7 +16,7 @@ use crate::{
     catalog::{
         Snapshot,
         conversation::{self, Shown},
-        menu::{self, Group, Offer},
+        menu::{self, Group, Offer, Offers},
     },
     error::Result,
 };
@@ -92,8 +92,8 @@ fn step(call: &Call, params: StepParams) -> Result<Step> {
     let (mut step, mut known) = (Step::default(), Shown::together(params.shown));
     let favourites = known.favourites.clone().unwrap_or_else(|| favourites(call, &snapshot));
     let host = params.host_skills.iter().flatten().map(|skill| (skill.name.as_str(), skill.description.as_str()));
-    let offers = menu::offers(&snapshot, &favourites, host);
-    let menu = menu::render(&offers, config.menu_budget_chars);
+    let offers = Offers::new(&snapshot, host);
+    let menu = offers.menu(&favourites, config.menu_budget_chars);
     let is_start = known.favourites.is_none() && !known.digest;
     if known.favourites.is_some() {
         step.add(
@@ -101,7 +101,7 @@ fn step(call: &Call, params: StepParams) -> Result<Step> {
             conversation::changes(&known, &offers, &menu, params.host_skills.is_some()),
             &mut known,
         );
-    } else if !offers.is_empty() {
+    } else if offers.count() > 0 {
         step.add(AdditionKind::Menu, Some((menu.text.clone(), conversation::shown_by(&menu, favourites))), &mut known);
     }
     if is_start {
@@ -111,13 +111,11 @@ fn step(call: &Call, params: StepParams) -> Result<Step> {
 
     let message = params.message.unwrap_or_default();
     let invoked = invoke(call, &snapshot, &message, &mut step.refused);
-    if config.suggestions && menu.described.len() < offers.len() && invoked.is_empty() && !message.trim().is_empty() {
+    if config.suggestions && menu.described.len() < offers.count() && invoked.is_empty() && !message.trim().is_empty() {
         let fitting = search::suggest(call, &snapshot, &message, since)
             .into_iter()
             .filter(|entry| !known.has_described(entry.handle()));
-        let offers: Vec<_> = fitting
-            .map(|entry| Offer { handle: entry.handle(), description: &entry.card.description, group: Group::Other })
-            .collect();
+        let offers: Vec<_> = fitting.map(|entry| Offer::of(entry, Group::Other)).collect();
         step.add(AdditionKind::Suggestions, conversation::suggestions(&offers), &mut known);
     }
     step.additions.extend(invoked);
@@ -171,18 +169,18 @@ pub struct MenuSummary {
 impl MenuSummary {
     pub(super) fn of(call: &Call, snapshot: &Snapshot) -> Self {
         let budget_chars = snapshot.layout.settings.config.menu_budget_chars;
-        let offers = menu::offers(snapshot, &favourites(call, snapshot), std::iter::empty());
-        let menu = menu::render(&offers, budget_chars);
+        let offers = Offers::new(snapshot, std::iter::empty());
+        let menu = offers.menu(&favourites(call, snapshot), budget_chars);
         Self {
-            count: offers.len(),
+            count: offers.count(),
             described: menu.described.len(),
             named: menu.named.len(),
             omitted: menu.omitted,
             broken: snapshot.broken.len(),
             shadows: snapshot.shadows().count(),
-            chars: menu::length(&menu.text),
+            chars: crate::text::utf16_length(&menu.text),
             budget_chars,
-            full_chars: menu::full_length(&offers),
+            full_chars: offers.full_length(),
             menu: menu.text,
         }
     }

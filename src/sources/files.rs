@@ -208,8 +208,7 @@ pub fn canonical(bytes: &[u8]) -> Cow<'_, [u8]> {
 }
 
 pub fn digest(bytes: &[u8]) -> String {
-    let digits = Sha256::digest(bytes).into_iter().flat_map(|byte| [byte >> 4, byte & 15]);
-    digits.map(|digit| char::from(b"0123456789abcdef"[usize::from(digit)])).collect()
+    crate::text::hex(&Sha256::digest(bytes))
 }
 
 /// What running or browsing a skill leaves behind. A repository that the user made in it is their work.

@@ -17,7 +17,7 @@ fn rendered(count: usize, favoured: usize) -> (String, [usize; 3]) {
         .enumerate()
         .map(|(index, handle)| Offer { handle, description: LONG, group: group(index) })
         .collect();
-    let menu = menu::render(&offers, 8000);
+    let menu = menu::render(&offers, count, 8000);
     (menu.text, [menu.described.len(), menu.named.len(), menu.omitted])
 }
 
@@ -30,7 +30,7 @@ fn gives_way_by_steps_as_the_catalog_grows() {
     assert_eq!(rendered(200, 2).1, [2, 198, 0]);
     let long = "n".repeat(60);
     assert_eq!(
-        menu::render(&[Offer { handle: &long, description: LONG, group: Group::Other }; 200], 8000).named.len(),
+        menu::render(&[Offer { handle: &long, description: LONG, group: Group::Other }; 200], 200, 8000).named.len(),
         124
     );
     let (text, counts) = rendered(5000, 2);
@@ -47,10 +47,10 @@ proptest! {
         skills in prop::collection::vec(("[a-z周<😀]{1,70}", "[a-z 述\n<>😀]{1,400}", 0..8_usize), 1..150),
         budget in 200..9000_usize,
     ) {
-        let group = |kind: usize| [Group::Hot, Group::Project, Group::Used(0), Group::Host].get(kind).copied().unwrap_or(Group::Other);
+        let group = |kind: usize| [Group::Hot, Group::Project, Group::Used, Group::Host].get(kind).copied().unwrap_or(Group::Other);
         let mut offers: Vec<Offer> = skills.iter().map(|(handle, description, kind)| Offer { handle, description, group: group(*kind) }).collect();
         offers.sort_by_key(|offer| offer.group);
-        let menu = menu::render(&offers, budget);
+        let menu = menu::render(&offers, offers.len(), budget);
         prop_assert!(menu.text.encode_utf16().count() <= budget);
         prop_assert_eq!(menu.described.len() + menu.named.len() + menu.omitted, offers.len());
         prop_assert_eq!(menu.text.matches('<').count(), 2);

@@ -45,6 +45,15 @@ fn a_plan_gives_a_shell_the_same_arguments() {
 }
 
 #[test]
+fn a_hosts_run_keeps_its_output_even_if_the_skill_has_gone() {
+    let sandbox = with_script("true");
+    let finished = sandbox
+        .plugin()
+        .call_as_model("skill.finish_run", json!({ "id": "personal:gone", "exit_code": 0, "stdout": "42" }));
+    assert_eq!(finished["text"], "exit_code: 0\nstdout:\n42");
+}
+
+#[test]
 fn a_timeout_kills_the_scripts_children_too() {
     let sandbox = with_script("sleep 600 & echo $!; trap '' TERM; wait");
     let outcome = run(&sandbox, 2.0);

@@ -6,6 +6,9 @@ import { createHome, execute } from '../__test__/helpers/home.js'
 import { host } from '../scripts/host.js'
 import { median } from './pool.js'
 
+/** DSH's provider needs minutes beyond this. */
+export const MOST_FOR_DSH = 10_000
+
 /** A home whose personal zone is that folder. */
 export function homeWith(folder) {
   const place = createHome()

@@ -8,7 +8,8 @@ import { calling } from '../__test__/helpers/model.js'
 import { installHost } from '../scripts/host.js'
 import { median } from './pool.js'
 
-async function measureTurn(place, bundles, calls) {
+/** One conversation in which the model makes these calls (`{ name, args }`), one after another. */
+export async function measureTurn(place, bundles, calls) {
   const replies = [...calls.map(({ name, args }) => calling(name, args)), { text: 'Done.' }]
   const { status, stderr, requests, startedAt } = await runTurn(place, {
     prompt: 'Hello',
@@ -32,15 +33,14 @@ async function measureTurn(place, bundles, calls) {
  *   cold_request_ms      the same in the first run, when Repertoire's cache is empty
  *   tool_round_trip_ms   from a request answered with a call of `skill` to the next request
  *   request_chars        the size of the first request
- *   tools_ms             with the bundle, the same round trip for each of `moreCalls` (`{ name, args }`)
  * @returns {Promise<{ without: object, with: object }>}
  */
-export async function benchDsh(skillsFolder, { skill, runs = 5, moreCalls = [] }) {
+export async function benchDsh(skillsFolder, { skill, runs = 5 }) {
   installHost()
   const opens = Array.from({ length: 3 }, () => ({ name: 'skill', args: { name: skill } }))
   const sides = [
-    { key: 'without', bundles: [], more: [], place: createHome(), turns: [] },
-    { key: 'with', bundles: [packageRoot], more: moreCalls, place: createHome(), turns: [] },
+    { key: 'without', bundles: [], place: createHome(), turns: [] },
+    { key: 'with', bundles: [packageRoot], place: createHome(), turns: [] },
   ]
   try {
     for (const { place, bundles } of sides) {
@@ -50,20 +50,17 @@ export async function benchDsh(skillsFolder, { skill, runs = 5, moreCalls = [] }
       symlinkSync(resolve(skillsFolder), place.personal, 'junction')
     }
     for (let run = 0; run < runs; run++) {
-      for (const { place, bundles, more, turns } of sides)
-        turns.push(await measureTurn(place, bundles, [...opens, ...more]))
+      for (const { place, bundles, turns } of sides)
+        turns.push(await measureTurn(place, bundles, opens))
     }
   } finally {
     for (const { place } of sides) await place.remove()
   }
-  const summary = ({ turns, more }) => ({
+  const summary = ({ turns }) => ({
     first_request_ms: median(turns.map((turn) => turn.first_request_ms)),
     cold_request_ms: turns[0].first_request_ms,
-    tool_round_trip_ms: median(turns.flatMap(({ trips }) => trips.slice(0, opens.length))),
+    tool_round_trip_ms: median(turns.flatMap(({ trips }) => trips)),
     request_chars: turns[0].request_chars,
-    tools_ms: Object.fromEntries(
-      more.map(({ name }, index) => [name, median(turns.map(({ trips }) => trips[opens.length + index]))]),
-    ),
   })
   return Object.fromEntries(sides.map((side) => [side.key, summary(side)]))
 }

@@ -22,20 +22,28 @@ function wordSource() {
     }).join(' ')
 }
 
+const pathOf = (at) => `.dsh-evolve/memory/${KINDS[at % KINDS.length]}/2026-01-01T00-00-00Z-record-${at}.md`
 const recordText = (fields, content) =>
   `---\n${Object.entries(fields).map(([key, value]) => `${key}: ${JSON.stringify(value)}\n`).join('')}---\n\n${content}\n`
 
-/** Rows of `{ job, ours_ms, peer, peer_ms, target }`; `target` is the least `peer_ms / ours_ms` that is aimed at. */
-export async function benchMemory({ count = 10_000, runs = 21 } = {}) {
-  const [place, words] = [createHome(), wordSource()]
-  const store = join(place.root, STORE)
-  const run = (program, argv, cwd) => execFileSync(program, argv, { cwd, env: place.env, maxBuffer: Infinity })
-  const git = (...argv) => run('git', argv, store)
-  const pathOf = (at) => `.dsh-evolve/memory/${KINDS[at % KINDS.length]}/2026-01-01T00-00-00Z-record-${at}.md`
+/** Commits `count` records to the home's memory. `write(at)` writes one more, or that one again. */
+export function seedMemory(place, count) {
+  const [words, store] = [wordSource(), join(place.root, STORE)]
+  const git = (...argv) => execFileSync('git', argv, { cwd: store, env: place.env, maxBuffer: Infinity })
   function write(at) {
     const fields = { kind: KINDS[at % KINDS.length], title: words(6), tags: [words(1)], createdAt: new Date(1.7e12 + at * 6e4), id: `record-${at}` }
     place.write({ [`${STORE}/${pathOf(at)}`]: recordText(fields, words(80)) })
   }
+  writeFileSync(join(place.home, '.gitconfig'), '[user]\nname = Bench\nemail = bench@example.invalid\n[gc]\nautoDetach = false\n')
+  for (let at = 0; at < count; at++) write(at)
+  for (const argv of [['init', '--quiet', '-b', 'main'], ['add', '.'], ['commit', '--quiet', '-m', 'Records']]) git(...argv)
+  return { store, git, write, words }
+}
+
+/** Rows of `{ job, ours_ms, peer, peer_ms, target }`; `target` is the least `peer_ms / ours_ms` that is aimed at. */
+export async function benchMemory({ count = 10_000, runs = count > 10_000 ? 5 : 21 } = {}) {
+  const place = createHome()
+  const { git, write, words } = seedMemory(place, count)
   async function row(job, ours, peer, theirs, target) {
     const times = [[], []]
     for (let turn = 0; turn <= runs; turn++) {
@@ -47,9 +55,6 @@ export async function benchMemory({ count = 10_000, runs = 21 } = {}) {
   }
 
   try {
-    writeFileSync(join(place.home, '.gitconfig'), '[user]\nname = Bench\nemail = bench@example.invalid\n[gc]\nautoDetach = false\n')
-    for (let at = 0; at < count; at++) write(at)
-    for (const argv of [['init', '--quiet'], ['add', '.'], ['commit', '--quiet', '-m', 'Records']]) git(...argv)
     const plugin = place.plugin()
     const recall = (query) => plugin.call('memory.recall', { query })
     const grep = (query) => git('grep', '--ignore-case', '--files-with-matches', '--fixed-strings', ...query.split(' ').flatMap((word) => ['-e', word]), '-e', 'record-0')
@@ -59,7 +64,7 @@ export async function benchMemory({ count = 10_000, runs = 21 } = {}) {
       git('add', pathOf(added++))
       git('commit', '--quiet', '-m', 'One more')
     }
-    const evolve = (line) => run(binary, ['evolve', line], place.workspace)
+    const evolve = (line) => execFileSync(binary, ['evolve', line], { cwd: place.workspace, env: place.env })
     return [
       await row('Warm recall', recall, 'git grep', grep, 10),
       await row('Recall after an edit by hand', (query, turn) => (write(turn + 1), recall(query)), 'git grep', grep),

@@ -1,16 +1,17 @@
 // Runs the benchmarks on the release build, and prints their tables. docs/performance.md has the method.
-//   npm run bench -- [PART...] [--eval FOLDER] [--cases FILE] [--sizes 10,1000] [--runs N]
+//   npm run bench -- [PART...] [--eval FOLDER] [--cases FILE] [--sizes 10,1000] [--runs N] [--fronts addon,cli]
 import { readdirSync } from 'node:fs'
-import { resolve } from 'node:path'
+import { join, resolve } from 'node:path'
 import { parseArgs } from 'node:util'
-import { installHost } from '../scripts/host.js'
+import { execute, packageRoot } from '../__test__/helpers/home.js'
+import { host, installHost } from '../scripts/host.js'
 import { run } from '../scripts/run.js'
 import { benchCases } from './cases.js'
-import { benchCatalog } from './catalog.js'
+import { MOST_FOR_DSH, benchCatalog } from './catalog.js'
 import { corpus } from './corpus.js'
 import { benchDsh } from './dsh.js'
 import { reportFaults } from './faults.js'
-import { benchFronts } from './fronts.js'
+import { FRONT_NAMES } from './fronts.js'
 import { benchMemory } from './memory.js'
 import { benchModel } from './model.js'
 import { benchPage } from './page.js'
@@ -20,12 +21,10 @@ import { benchAtScale, benchBesideMiniSearch, benchRanking } from './search.js'
 import { benchSources } from './sources.js'
 
 const text = { type: 'string' }
-const { values, positionals } = parseArgs({ allowPositionals: true, options: { eval: text, cases: text, sizes: text, runs: text } })
+const { values, positionals } = parseArgs({ allowPositionals: true, options: { eval: text, cases: text, sizes: text, runs: text, fronts: text } })
 const runs = Number(values.runs ?? 3)
 const sets = values.eval && resolve(process.env.INIT_CWD ?? '.', values.eval)
 const sizes = values.sizes?.split(',').map(Number)
-/** DSH's provider needs minutes beyond this. */
-const MOST_FOR_DSH = 10_000
 
 /** `work(folder, count)` on each corpus and on the real pool, as `[label, result]`. */
 async function onEach(usual, work) {
@@ -67,21 +66,31 @@ const PARTS = {
   },
 
   async fronts() {
-    const results = await onEach([10, 1000, 10_000, 100_000], benchFronts)
-    const rows = results[0][1].rows.flatMap((row, index) =>
-      ['addon', 'cli', 'io', 'mcp'].filter((front) => row[front]).map((front) => [`\`${row.job}\``, front, ...results.map(([, { rows }]) => rows[index][front])]),
+    const parts = values.fronts?.split(',') ?? ['floors', 'peers', 'starts', ...FRONT_NAMES]
+    const results = await onEach([10, 1000, 10_000, 100_000], async (folder) => {
+      const rows = []
+      // A process each, so that no front pays for the garbage of another.
+      for (const part of parts) {
+        const { status, stdout, stderr } = await execute(host.node, [join(packageRoot, 'bench', 'fronts.js'), part, folder], { timeout: 3_600_000 })
+        if (status !== 0) throw new Error(`${part} failed: ${stderr}`)
+        rows.push(...JSON.parse(stdout))
+      }
+      return rows
+    })
+    const order = [...new Set(results[0][1].map(({ job }) => job))]
+    const rows = results[0][1].map(({ job, front }, at) => ({ job, front, times: results.map(([, rows]) => rows[at].ms) }))
+    const offered = rows.filter(({ times }) => times[0]).toSorted((first, second) => order.indexOf(first.job) - order.indexOf(second.job))
+    const tenfold = results.flatMap(([size], at) => (size === results[at - 1]?.[0] * 10 ? [at] : []))
+    const growth = (times) => ratio(Math.max(0, ...tenfold.map((at) => times[at] / times[at - 1] || 0)), 1)
+    table(
+      'Every operation through each front, ms',
+      ['Operation', 'Front', ...results.map(([label]) => label), 'Growth'],
+      offered.map(({ job, front, times }) => [job, front, ...times, growth(times)]),
     )
-    rows.push(['`skill.open`', 'npm command', ...results.map(([, result]) => result.npm_open_ms)])
-    rows.push(['start and `initialize`', 'mcp', ...results.map(([, result]) => result.initialize_ms)])
-    table('Each operation through each front, ms', ['Operation', 'Front', ...results.map(([label]) => label)], rows)
   },
 
   async dsh() {
-    const results = await onEach([10, 1000, MOST_FOR_DSH], (folder) => {
-      const name = readdirSync(folder)[0]
-      const calls = { skill_search: { query: 'review a migration' }, catalog_ls: {}, skill_peek: { name, path: 'SKILL.md' }, skill_check: { name }, skill_drop: { name } }
-      return benchDsh(folder, { skill: name, runs, moreCalls: Object.entries(calls).map(([name, args]) => ({ name, args })) })
-    })
+    const results = await onEach([10, 1000, MOST_FOR_DSH], (folder) => benchDsh(folder, { skill: readdirSync(folder)[0], runs }))
     const row = (label, pick) => [label, ...results.map(([, sides]) => pick(sides))]
     table(
       'A real DSH turn',
@@ -94,7 +103,6 @@ const PARTS = {
         row('Request with it, characters', (sides) => sides.with.request_chars),
         row('`skill` round trip without the bundle, ms', (sides) => sides.without.tool_round_trip_ms),
         row('`skill` round trip with it, ms', (sides) => sides.with.tool_round_trip_ms),
-        ...Object.keys(results[0][1].with.tools_ms).map((tool) => row(`\`${tool}\` round trip, ms`, (sides) => sides.with.tools_ms[tool])),
       ],
     )
   },
@@ -110,7 +118,11 @@ const PARTS = {
 
   model: async () => sets && rankingTables('Search with the model', await benchModel(sets)),
   sources: async () => peerTable('Sources', await benchSources({ runs, sizes })),
-  memory: async () => peerTable('Memory', await benchMemory()),
+  async memory() {
+    const rows = []
+    for (const count of sizes ?? [10_000, 100_000]) rows.push(...(await benchMemory({ count })))
+    peerTable('Memory', rows)
+  },
   page: async () => table('The settings page at 10,000 skills', ['Figure', 'Value'], Object.entries(await benchPage(corpus(10_000)))),
   faults: reportFaults,
 

@@ -39,7 +39,7 @@ export const benchBesideMiniSearch = (folder, { runs = 3 } = {}) =>
     }
   })
 
-function indexWithMiniSearch(zone) {
+export function indexWithMiniSearch(zone) {
   const index = new MiniSearch({ fields: ['id', 'description', 'body'], searchOptions: { boost: { id: 3, description: 2, body: 0.3 } } })
   for (const id of readdirSync(zone)) {
     const [, description, body] = /description: ([^\n]*)\n---(.*)/s.exec(readFileSync(join(zone, id, 'SKILL.md'), 'utf8'))

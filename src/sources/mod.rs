@@ -22,6 +22,7 @@ mod standing;
 mod transaction;
 pub mod trust;
 pub mod update;
+mod verdict;
 
 use std::{fs, path::Path, time::Duration};
 

@@ -24,6 +24,7 @@ use crate::{
 /// Each fetch adds a pack and its index. Past this many files, the cache starts afresh.
 const MAX_PACK_FILES: usize = 30;
 const WANTED: &str = "refs/wanted";
+pub const SUBMODULE: &str = "it is a git submodule";
 
 /// Taken out of the cache while in use and put back after, so that a killed git leaves no half state there.
 pub struct Repository {
@@ -148,13 +149,15 @@ impl Repository {
     fn list(&self, context: &Context, commit: &str) -> Result<BTreeMap<String, Node>> {
         let listing = self.command(context, &["ls-tree", "-r", "-l", "-z", commit]).bytes()?;
         let (mut nodes, mut links) = (BTreeMap::new(), Vec::new());
-        for line in String::from_utf8_lossy(&listing).split_terminator('\0') {
+        for bytes in listing.split(|byte| *byte == 0).filter(|bytes| !bytes.is_empty()) {
+            let line = String::from_utf8_lossy(bytes);
             let (about, path) = line.split_once('\t').ok_or_else(garbled)?;
             let [mode, _, object, size] = about.split_whitespace().collect::<Vec<_>>()[..] else {
                 return Err(garbled());
             };
             let node = match (mode, size.parse()) {
-                ("160000", _) => Node::Omitted("it is a git submodule"),
+                _ if line.as_bytes() != bytes => Node::Omitted("its name is not UTF-8"),
+                ("160000", _) => Node::Omitted(SUBMODULE),
                 ("120000", Ok(..4096)) => {
                     links.push((path.to_owned(), object.to_owned()));
                     continue;

@@ -3,6 +3,7 @@
 use std::{
     borrow::Cow,
     collections::{BTreeMap, BTreeSet},
+    ffi::OsStr,
     fs,
     io::{self, Write},
     path::{Path, PathBuf},
@@ -14,7 +15,7 @@ use walkdir::WalkDir;
 
 use crate::{
     disk::{self, Holds},
-    error::{IoContext, Result},
+    error::{Code, Error, IoContext, Result},
     skill::find::is_tool_folder,
     text,
 };
@@ -102,7 +103,7 @@ impl Files {
                     } else {
                         digest(&canonical(&disk::read(&path, MAX_SKILL_BYTES)?))
                     };
-                    let (name, content) = (disk::slashed(&relative), Content::Disk(root.clone(), relative));
+                    let (name, content) = (name_of(&relative), Content::Disk(root.clone(), relative));
                     files.by_path.insert(name, File { digest, executable: is_executable(&metadata), content });
                 }
             }
@@ -140,7 +141,7 @@ impl Files {
 
     /// Whether no file lies at the path or above it.
     pub fn has_room_for(&self, relative: &Path) -> bool {
-        !relative.ancestors().any(|part| self.by_path.contains_key(&disk::slashed(part)))
+        !relative.ancestors().any(|part| self.by_path.contains_key(&name_of(part)))
     }
 
     /// The SKILL.md, in any letter case.
@@ -160,7 +161,7 @@ impl Files {
                     if !parent.is_empty() && std::mem::replace(&mut made, parent) != parent {
                         fs::create_dir_all(folder.join(parent)).on("create", &folder.join(parent))?;
                     }
-                    create(&path, bytes, file.executable, holds).on("write", &path)?;
+                    written(create(&path, bytes, file.executable, holds), &path)?;
                 }
                 Content::Disk(root, relative) => copy(&root.join(relative), &folder.join(relative), true)?,
             }
@@ -188,6 +189,13 @@ impl Files {
         }
         (version == PACKED_VERSION).then_some(files)
     }
+}
+
+/// A name that is not UTF-8 is spelt out in bytes, as two such names would otherwise be taken for one file.
+fn name_of(relative: &Path) -> String {
+    let spelt =
+        |part: &OsStr| part.to_str().map_or_else(|| part.as_encoded_bytes().escape_ascii().to_string(), String::from);
+    relative.iter().map(spelt).collect::<Vec<_>>().join("/")
 }
 
 /// Text without a byte order mark and with LF line ends; anything else as it is.
@@ -250,13 +258,50 @@ pub fn copy(from: &Path, to: &Path, shares: bool) -> Result<()> {
         let target: PathBuf = to.iter().chain(path.iter().skip(from.iter().count())).collect();
         let folder = if kind.is_dir() { &target } else { target.parent().unwrap_or(to) };
         fs::create_dir_all(folder).on("create", folder)?;
-        let is_shared = || shares && fs::hard_link(path, &target).is_ok();
         if kind.is_symlink() {
             super::links::create(&fs::read_link(path).on("read", path)?, &target, path.is_dir())?;
-        } else if !kind.is_dir() && !is_shared() && kind.is_file() {
-            fs::copy(path, &target).on("write", &target)?;
+        } else if !kind.is_dir() {
+            match shares.then(|| fs::hard_link(path, &target)) {
+                Some(Ok(())) => {}
+                Some(Err(error)) if error.kind() == io::ErrorKind::AlreadyExists => written(Err(error), &target)?,
+                _ if kind.is_file() => drop(fs::copy(path, &target).on("write", &target)?),
+                _ => {}
+            }
         }
     }
+    Ok(())
+}
+
+/// In a new folder, a name is taken only where the disk ignores letter case.
+fn written(result: io::Result<()>, path: &Path) -> Result<()> {
+    match result {
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
+            let name = path.file_name().unwrap_or_default().display();
+            Err(Error::new(Code::Conflict, format!("this disk cannot tell `{name}` from another file of the skill"))
+                .hint("rename one of the two, so that they differ in more than letter case"))
+        }
+        other => other.on("write", path),
+    }
+}
+
+/// What the user has closed to others in a folder is closed in its successor too.
+#[cfg(unix)]
+pub fn stay_private(old: &Path, new: &Path) -> Result<()> {
+    use std::os::unix::fs::PermissionsExt;
+    for entry in WalkDir::new(new).into_iter().flatten().filter(|entry| !entry.path_is_symlink()) {
+        let earlier = old.join(entry.path().strip_prefix(new).unwrap_or(entry.path()));
+        let (Ok(earlier), Ok(now)) = (earlier.metadata(), entry.metadata()) else { continue };
+        let (was, mode) = (earlier.permissions().mode(), now.permissions().mode());
+        let closed: u32 = [0o070, 0o007].into_iter().filter(|class| was & class == 0).sum();
+        if mode & closed != 0 {
+            fs::set_permissions(entry.path(), fs::Permissions::from_mode(mode & !closed)).on("write", entry.path())?;
+        }
+    }
+    Ok(())
+}
+
+#[cfg(not(unix))]
+pub fn stay_private(_: &Path, _: &Path) -> Result<()> {
     Ok(())
 }
 
@@ -272,5 +317,18 @@ mod tests {
         }
         assert_eq!(digest(b"\xd6\xdc\xb1\xa8\r\n"), digest(b"\xd6\xdc\xb1\xa8\n"));
         assert_ne!(digest(b"\0\r\n"), digest(b"\0\n"));
+    }
+
+    #[test]
+    fn never_writes_over_a_name_that_is_taken() {
+        let [own, new] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+        fs::write(own.path().join("notes"), "mine").unwrap();
+        fs::write(new.path().join("notes"), "first").unwrap();
+        let given =
+            Files { by_path: [("notes".to_owned(), File::new(&b"theirs"[..], false))].into(), litter: Vec::new() };
+        for files in [given, Files::read(own.path()).unwrap().unwrap()] {
+            assert_eq!(files.write(new.path(), Holds::Cache).unwrap_err().code, Code::Conflict);
+            assert_eq!(fs::read(new.path().join("notes")).unwrap(), b"first");
+        }
     }
 }

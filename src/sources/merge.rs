@@ -17,7 +17,6 @@ use crate::{
     skill::Document,
 };
 
-const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 const MAX_DIFFED_BYTES: usize = 1 << 20;
 
 /// Whose lines win where both changed the same ones.
@@ -126,10 +125,19 @@ fn merge_text(
     if ours.text().map_or_else(|| own.windows(2).any(|pair| pair == b"\r\n"), |text| text.contains("\r\n")) {
         merged = merged.split(|byte| *byte == b'\n').collect::<Vec<_>>().join(&b"\r\n"[..]);
     }
-    if own.starts_with(BYTE_ORDER_MARK) {
-        merged = [BYTE_ORDER_MARK, &merged].concat();
+    Ok(Some((Some(File::new(encoded_like(&own, merged), ours.executable)), is_clean)))
+}
+
+/// With the byte order mark that the user's file has, and in the encoding that it names.
+fn encoded_like(own: &[u8], merged: Vec<u8>) -> Vec<u8> {
+    match (own, str::from_utf8(&merged)) {
+        ([0xef, 0xbb, 0xbf, ..], _) => [&own[..3], &merged].concat(),
+        ([0xff, 0xfe, ..] | [0xfe, 0xff, ..], Ok(text)) => {
+            let bytes = if own[0] == 0xff { u16::to_le_bytes } else { u16::to_be_bytes };
+            [0xfeff].into_iter().chain(text.encode_utf16()).flat_map(bytes).collect()
+        }
+        _ => merged,
     }
-    Ok(Some((Some(File::new(merged, ours.executable)), is_clean)))
 }
 
 pub fn has_markers(file: &File) -> bool {

@@ -22,7 +22,7 @@ use super::{
 };
 use crate::{
     disk::{self, Holds},
-    error::Result,
+    error::{Code, Result},
 };
 
 #[derive(Clone, Copy, Default)]
@@ -103,15 +103,11 @@ impl<'a> Plan<'a> {
     pub fn receive(&mut self, arrivals: Vec<Arrival>) -> Result<()> {
         let judged = arrivals.into_par_iter().map(|mut arrival| {
             self.context.cancel.check()?;
-            let verdict = self.judge(&mut arrival);
-            if let (Ok(verdict), Some(transaction)) = (&verdict, &self.transaction) {
-                if let Some(result) = &verdict.result {
-                    // A merged text exists nowhere else, so it must outlast a power cut.
-                    let holds = if arrival.item.edited { Holds::UserData } else { Holds::Cache };
-                    result.write(&transaction.staging_for(&self.scope.path_of(&arrival.pin.folder)), holds)?;
-                }
-                if arrival.item.status != Status::Unchanged || !self.scope.has_original(&arrival.pin.hash) {
-                    self.scope.save_original(&arrival.pin.hash, &arrival.files)?;
+            let mut verdict = self.judge(&mut arrival);
+            if let (Ok(judged), Some(transaction)) = (&verdict, &self.transaction) {
+                match self.stage(transaction, &arrival, judged) {
+                    Err(error) if error.code == Code::Conflict => verdict = Err(error),
+                    staged => staged?,
                 }
             }
             Ok((arrival.item, arrival.pin, verdict))
@@ -122,6 +118,24 @@ impl<'a> Plan<'a> {
                 Err(error) => item.failed(error),
             };
             self.report.items.push(item);
+        }
+        Ok(())
+    }
+
+    /// Writes the new folder aside, and the original that a later merge starts from.
+    fn stage(&self, transaction: &Transaction, arrival: &Arrival, verdict: &Verdict) -> Result<()> {
+        let Arrival { item, pin, files: theirs } = arrival;
+        if let Some(result) = &verdict.result {
+            let folder = self.scope.path_of(&pin.folder);
+            let staged = transaction.staging_for(&folder);
+            // A merged text exists nowhere else, so it must outlast a power cut.
+            result.write(&staged, if item.edited { Holds::UserData } else { Holds::Cache })?;
+            if verdict.found.is_some() {
+                files::stay_private(&folder, &staged)?;
+            }
+        }
+        if item.status != Status::Unchanged || !self.scope.has_original(&pin.hash) {
+            self.scope.save_original(&pin.hash, theirs)?;
         }
         Ok(())
     }
@@ -144,6 +158,7 @@ impl<'a> Plan<'a> {
                 self.spent.retain(|copy| *copy != marked_copy);
                 let _ = fs::remove_dir_all(&marked_copy);
                 marked.write(&marked_copy, Holds::UserData)?;
+                files::stay_private(&folder, &marked_copy)?;
             }
             item.marked_copy = Some(marked_copy.clone());
             let conflict = Conflict { pin, files: item.conflicts.clone(), marked_copy, marked_hash: marked.hash() };

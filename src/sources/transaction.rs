@@ -251,7 +251,7 @@ fn inode(_: &Path) -> Option<u64> {
 pub fn keep(home: &Home, folder: &Path, named: &Path) -> Result<PathBuf> {
     let kept = disk::place_to_keep(&home.folder, named);
     files::copy(&disk::real(folder), &kept, false).inspect_err(|_| drop(fs::remove_dir_all(&kept)))?;
-    Ok(kept)
+    files::stay_private(folder, &kept).map(|()| kept)
 }
 
 /// `keep`, by a rename where the home is on the same disk.

@@ -319,3 +319,57 @@ fn leaves_a_link_that_took_a_skills_place_and_says_so() {
     fs::rename(&own, &folder).unwrap();
     assert_eq!(statuses(&sandbox.json(&["update"])), ["docx unchanged", "pdf updated"]);
 }
+
+#[test]
+fn a_merged_file_stays_utf16() {
+    let sandbox = Sandbox::new();
+    let upstream = Upstream::new(&sandbox, "kit", &["pdf"]);
+    sandbox.json(&["install", &upstream.url()]);
+    let utf16 = |text: &str| Vec::from_iter(format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes));
+    let (file, mine) = (folder_of(&sandbox, "pdf").join("SKILL.md"), skill_text("pdf").replace("first", "我的"));
+    fs::write(&file, utf16(&mine)).unwrap();
+    upstream.change("pdf", "last", "theirs");
+    sandbox.json(&["update"]);
+    assert_eq!(fs::read(file).unwrap(), utf16(&mine.replace("last", "theirs")));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn loses_no_file_whose_name_is_not_utf8() {
+    use std::{ffi::OsStr, os::unix::ffi::OsStrExt};
+    let sandbox = Sandbox::new();
+    let upstream = Upstream::new(&sandbox, "kit", &["pdf"]);
+    // Two names in GBK, as an archive from Windows leaves them.
+    let names = [b"\xd6\xdc.md", b"\xd6\xdd.md"].map(|name| OsStr::from_bytes(name));
+    fs::write(upstream.path("skills/pdf").join(names[0]), "theirs").unwrap();
+    upstream.commit();
+    assert_eq!(column(&sandbox.json(&["install", &upstream.url()])["items"][0]["findings"], "rule"), ["not-copied"]);
+    let folder = folder_of(&sandbox, "pdf");
+    names.iter().for_each(|name| fs::write(folder.join(name), name.as_bytes()).unwrap());
+    upstream.change("pdf", "last", "theirs");
+    assert_eq!(statuses(&sandbox.json(&["update"])), ["pdf merged"]);
+    names.iter().for_each(|name| assert_eq!(fs::read(folder.join(name)).unwrap(), name.as_bytes()));
+}
+
+#[cfg(unix)]
+#[test]
+fn what_the_user_closed_to_others_stays_closed() {
+    use std::os::unix::fs::PermissionsExt;
+    let sandbox = Sandbox::new();
+    let upstream = Upstream::new(&sandbox, "kit", &["pdf"]);
+    sandbox.json(&["install", &upstream.url()]);
+    let (folder, closed) = (folder_of(&sandbox, "pdf"), [("SKILL.md", 0o600), ("keys", 0o700)]);
+    edit(folder.join("SKILL.md"), "first", "secret");
+    fs::create_dir(folder.join("keys")).unwrap();
+    fs::write(folder.join("keys/token"), "secret").unwrap();
+    for (name, mode) in closed {
+        fs::set_permissions(folder.join(name), fs::Permissions::from_mode(mode)).unwrap();
+    }
+    let modes = |folder: &Path| {
+        closed.map(|(name, _)| (name, folder.join(name).metadata().unwrap().permissions().mode() & 0o777))
+    };
+    upstream.change("pdf", "last", "theirs");
+    sandbox.json(&["update"]);
+    assert_eq!(modes(&folder), closed);
+    assert_eq!(modes(&path(&sandbox.json(&["uninstall", "pdf"])["items"][0]["kept"][0])), closed);
+}

@@ -4,7 +4,10 @@ use std::path::Path;
 
 use percent_encoding::percent_decode_str;
 
-use super::registry::{Kind, Source};
+use super::{
+    is_within, join,
+    registry::{Kind, Pin, Source},
+};
 use crate::{
     disk,
     environment::Environment,
@@ -136,6 +139,13 @@ impl Address {
     /// GitHub ignores letter case in `owner/repo`.
     pub fn is_named(&self, name: &str) -> bool {
         self.name == name || (name.starts_with("github:") && self.name.eq_ignore_ascii_case(name))
+    }
+
+    /// Whether an installed skill of this source lies in the subfolder.
+    pub fn covers(&self, pin: &Pin) -> bool {
+        let reference = pin.reference.as_deref().unwrap_or("HEAD");
+        let path = if self.starts_with_ref { join(reference, &pin.path) } else { pin.path.clone() };
+        is_within(&path, &self.subfolder)
     }
 
     /// The last part of its name.

@@ -91,13 +91,19 @@ pub fn offers(context: &Context, revision: &Revision, root_name: &str) -> Result
     Ok(offers)
 }
 
-/// The skills at or below a folder. One inside another is that skill's file, and a copy of another is none.
+/// The skills at or below a folder, or linked from there. One inside another is that skill's file, and a copy of
+/// another is none.
 pub fn distinct<'a>(revision: &Revision, offers: &'a BTreeMap<String, Offer>, folder: &str) -> Vec<&'a Offer> {
+    let folder = &revision.resolve(folder).unwrap_or_else(|| folder.to_owned());
     let is_skill = |path: &str| is_within(path, folder) && offers.get(path).is_some_and(|one| one.description.is_ok());
     let is_nested =
         |path: &str| !path.is_empty() && (is_skill("") || path.match_indices('/').any(|(at, _)| is_skill(&path[..at])));
     let mut found: Vec<&Offer> =
         offers.values().filter(|offer| is_within(&offer.path, folder) && !is_nested(&offer.path)).collect();
+    let links = revision.below(folder).filter(|(_, node)| matches!(node, Node::Link(_)));
+    let links = links.map(|(relative, _)| join(folder, relative)).filter(|link| !is_nested(link));
+    let linked: HashSet<String> = links.filter_map(|link| revision.resolve(&link)).collect();
+    found.extend(linked.iter().filter(|path| !is_within(path, folder)).filter_map(|path| offers.get(path)));
     // Repositories copy a skill into each host's hidden folder. The plainest path stands for them all.
     found.sort_by_key(|offer| (&offer.name, join("/", &offer.path).contains("/."), offer.path.len()));
     let mut kept = Vec::new();

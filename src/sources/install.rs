@@ -20,14 +20,14 @@ use super::{
     plan::{Arrival, Options, Plan},
     registry::{Kind, Pin, Pins, State},
     report::{Item, Report, Status, Visit},
-    revision::Revision,
+    revision::{Node, Revision},
     scope::Scope,
 };
 use crate::{
     disk,
     error::{Code, Error, Result},
     git::without_credentials,
-    text::{count, shorten},
+    text::{count, one_line, shorten},
 };
 
 pub struct Request<'a> {
@@ -47,10 +47,14 @@ pub(super) struct Opened {
 }
 
 impl Opened {
-    pub fn new(context: &Context, address: Address, reference: Option<String>) -> Result<Self> {
+    pub fn new(context: &Context, scope: &Scope, address: Address, reference: Option<String>) -> Result<Self> {
         (context.progress)(&format!("Fetching {}", address.name), None);
         let revision = Revision::open(context, &address, reference.as_deref())?;
-        let offers = discover::offers(context, &revision, address.short_name())?;
+        let mut offers = discover::offers(context, &revision, address.short_name())?;
+        // A project may be its own source, and what was installed in it is no offer.
+        if let Ok(installed) = scope.root.strip_prefix(&address.url).map(disk::slashed) {
+            offers.retain(|path, _| !is_within(path, &installed));
+        }
         Ok(Self { address, reference, revision, offers })
     }
 
@@ -65,7 +69,7 @@ impl Opened {
         if let Some((name, known)) = pins.sources.iter().find(|(name, _)| address.is_named(name)) {
             (address.name, reference) = (name.clone(), reference.or_else(|| known.reference.clone()));
         }
-        Self::new(context, address, reference.filter(|reference| reference != "HEAD"))
+        Self::new(context, scope, address, reference.filter(|reference| reference != "HEAD"))
     }
 
     pub fn id_of(&self, offer: &Offer) -> String {
@@ -80,13 +84,24 @@ impl Opened {
     /// The skills in the typed subfolder.
     fn distinct(&self) -> Result<Vec<&Offer>> {
         let Address { name, subfolder, .. } = &self.address;
-        let folder = self.revision.resolve(subfolder).unwrap_or_else(|| subfolder.clone());
-        Some(discover::distinct(&self.revision, &self.offers, &folder)).filter(|found| !found.is_empty()).ok_or_else(
+        Some(discover::distinct(&self.revision, &self.offers, subfolder)).filter(|found| !found.is_empty()).ok_or_else(
             || {
-                Error::not_found(format!("there is no skill in {}", join(name, subfolder)))
-                    .hint("a skill is a folder with a SKILL.md; links that leave the source are not followed")
+                Error::not_found(format!("there is no skill in {}", join(name, subfolder))).hint(
+                    "a skill is a folder with a SKILL.md; submodules and links that leave the source are not followed",
+                )
             },
         )
+    }
+
+    /// Those inside a skill are among its findings.
+    fn note_on_submodules(&self) -> Option<String> {
+        let nodes = self.revision.nodes.iter().filter(|(_, node)| matches!(node, Node::Omitted(fetch::SUBMODULE)));
+        let mut paths: Vec<&str> = nodes.map(|(path, _)| path.as_str()).collect();
+        paths.retain(|path| {
+            is_within(path, &self.address.subfolder) && !self.offers.keys().any(|skill| is_within(path, skill))
+        });
+        let paths = Some(one_line(&shorten(&paths.join(", "), 200))).filter(|paths| !paths.is_empty())?;
+        Some(format!("Submodules were not searched for skills ({paths}); install each from its own address."))
     }
 
     fn choose(&self, wanted: &[String]) -> Result<Vec<&Offer>> {
@@ -96,14 +111,14 @@ impl Opened {
         }
         for name in wanted.iter().map(|name| name.trim().trim_end_matches('/')) {
             let all = || self.offers.values().filter(|offer| is_within(&offer.path, &self.address.subfolder));
-            let path = name.trim_start_matches("./");
-            let readings: [Vec<&Offer>; 4] = [
-                distinct.iter().copied().filter(|offer| offer.name == name).collect(),
-                all().filter(|offer| offer.path == path || self.id_of(offer) == name).collect(),
-                distinct.iter().copied().filter(|offer| offer.folder_name() == name).collect(),
-                all().filter(|offer| folded(&offer.name) == folded(name)).collect(),
+            let path = name.strip_prefix(&self.address.name).map_or(name, |rest| rest.trim_start_matches('/'));
+            let readings: [&dyn Fn() -> _; 4] = [
+                &|| distinct.iter().copied().filter(|offer| offer.name == name).collect(),
+                &|| Vec::from_iter(self.offers.get(path.trim_start_matches("./"))),
+                &|| distinct.iter().copied().filter(|offer| offer.folder_name() == name).collect(),
+                &|| all().filter(|offer| folded(&offer.name) == folded(name)).collect(),
             ];
-            match readings.iter().find(|found| !found.is_empty()).map(Vec::as_slice) {
+            match readings.iter().map(|read| read()).find(|found| !found.is_empty()).as_deref() {
                 Some([offer]) => chosen.insert(&offer.path, *offer),
                 Some(several) => {
                     let ids: Vec<String> = several.iter().map(|offer| self.id_of(offer)).collect();
@@ -258,6 +273,9 @@ pub fn install(context: &Context, scope: &Scope, request: &Request) -> Result<Re
     if address.kind == Kind::Git && without_credentials(&address.url) != address.url {
         let note = "The credential in the URL was not stored; updates need a git credential helper.";
         plan.report.notes.push(note.to_owned());
+    }
+    if request.skills.is_empty() {
+        plan.report.notes.extend(opened.note_on_submodules());
     }
     plan.report.sources.push(opened.visit());
     let report = plan.commit()?;

@@ -54,7 +54,7 @@ pub fn restore(context: &Context, scope: &Scope, force: bool) -> Result<Report> 
     }
     let groups = Vec::from_iter(groups);
     let open = |source: &String, commit: Option<String>| {
-        Opened::new(context, Address::of(source, &pins.sources[source], scope.base())?, commit)
+        Opened::new(context, scope, Address::of(source, &pins.sources[source], scope.base())?, commit)
     };
     let opened = in_parallel(&groups, |((source, commit), _)| open(source, (*commit).clone()));
     let mut plan = Plan::begin(context, scope, true, Options { resets: force, ..Options::default() })?;

@@ -2,28 +2,43 @@
 
 use super::{
     Context, fetch,
+    install::locate,
     plan::{Options, Plan},
     report::Report,
     scope::{Installed, Scope},
     update::find_source,
 };
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 pub fn uninstall(context: &Context, skill: &Installed) -> Result<Report> {
     let mut plan = Plan::begin(context, &skill.scope, true, Options::default())?;
-    if let Some(pin) = plan.pins.skills.get(&skill.id) {
-        plan.pins.sources.entry(pin.source.clone()).or_default().passed_over.insert(pin.path.clone());
-    }
-    plan.remove(&skill.id)?;
+    pass_over(&mut plan, &skill.id)?;
     plan.commit()
 }
 
+/// An address with a subfolder takes only the skills in that.
 pub fn source(context: &Context, scope: &Scope, typed: &str) -> Result<Report> {
     let mut plan = Plan::begin(context, scope, true, Options::default())?;
-    let name = find_source(context, scope, &plan.pins, typed)?;
-    let ids: Vec<String> = plan.pins.of_source(&name).map(|(id, _)| id.clone()).collect();
-    ids.iter().try_for_each(|id| plan.remove(id))?;
+    let (name, address) = (find_source(context, scope, &plan.pins, typed)?, locate(context, scope, typed).ok());
+    let skills = plan.pins.of_source(&name).filter(|(_, pin)| address.as_ref().is_none_or(|one| one.covers(pin)));
+    let ids: Vec<String> = skills.map(|(id, _)| id.clone()).collect();
+    if ids.is_empty() && address.is_some_and(|address| !address.subfolder.is_empty()) {
+        return Err(Error::not_found(format!("nothing is installed from that folder of {name}"))
+            .hint("`repertoire source list` shows what is"));
+    }
+    ids.iter().try_for_each(|id| pass_over(&mut plan, id))?;
+    let is_emptied = plan.pins.of_source(&name).next().is_none();
     let report = plan.commit()?;
-    let _ = std::fs::remove_dir_all(fetch::cache_of(context, &name));
+    if is_emptied {
+        let _ = std::fs::remove_dir_all(fetch::cache_of(context, &name));
+    }
     Ok(report)
+}
+
+/// Removes a skill, so that it does not come back as new.
+fn pass_over(plan: &mut Plan, id: &str) -> Result<()> {
+    if let Some(pin) = plan.pins.skills.get(id) {
+        plan.pins.sources.entry(pin.source.clone()).or_default().passed_over.insert(pin.path.clone());
+    }
+    plan.remove(id)
 }

@@ -104,8 +104,12 @@ pub fn reconcile(context: &Context, scope: &Scope, request: &Request) -> Result<
 }
 
 fn groups(context: &Context, scope: &Scope, pins: &Pins, only: Option<&str>) -> Result<Vec<Group>> {
-    let (source, id) = match only.map(|typed| (typed, find_source(context, scope, pins, typed))) {
+    let (source, id) = match only.map(str::trim).map(|typed| (typed, find_source(context, scope, pins, typed))) {
         None => (None, None),
+        // A GitHub id also reads as its whole source. That of a skill at the root is the source's name.
+        Some((typed, _)) if pins.skills.contains_key(typed) && !pins.sources.contains_key(typed) => {
+            (None, Some(typed.to_owned()))
+        }
         Some((_, Ok(source))) => (Some(source), None),
         Some((typed, Err(error))) => match Installed::find(std::slice::from_ref(scope), typed) {
             Ok(skill) => (None, Some(skill.id)),
@@ -169,7 +173,7 @@ fn ask(context: &Context, scope: &Scope, pins: &Pins, group: &Group, request: &R
             return Ok(Upstream::Same(seen.clone()));
         }
     }
-    Opened::new(context, address, group.reference.clone()).map(|opened| Upstream::Fetched(Box::new(opened)))
+    Opened::new(context, scope, address, group.reference.clone()).map(|opened| Upstream::Fetched(Box::new(opened)))
 }
 
 fn follow_unmoved(plan: &mut Plan, group: &Group, request: &Request) -> Result<()> {

@@ -227,3 +227,53 @@ fn reads_a_repository_of_sha256_objects() {
     assert_eq!(sandbox.json(&["install", &upstream.url()])["sources"][0]["commit"], commit);
     assert!(folder_of(&sandbox, "pdf").ends_with("pdf"));
 }
+
+#[test]
+fn an_id_or_a_subfolder_stands_for_no_other_skill_of_its_source() {
+    let sandbox = Sandbox::new();
+    let upstream = Upstream::new(&sandbox, "kit", &["docx", "pdf", "xlsx"]);
+    stand_in_for_github(&sandbox, &upstream);
+    let page = "https://github.com/acme/kit/tree/main/skills/xlsx";
+    upstream.git(&["branch", "-M", "main"]);
+    ["acme/kit", page].iter().for_each(|source| drop(sandbox.json(&["install", source])));
+    ["docx", "pdf"].iter().for_each(|name| drop(upstream.change(name, "last", "theirs")));
+    assert_eq!(statuses(&sandbox.json(&["update", "github:acme/kit/skills/pdf"])), ["pdf updated"]);
+    assert_eq!(error_code(&sandbox, &["source", "remove", "acme/kit/other"]), "not_found");
+    assert_eq!(statuses(&sandbox.json(&["source", "remove", "acme/kit/skills/pdf"])), ["pdf removed"]);
+    assert_eq!(statuses(&sandbox.json(&["source", "remove", page])), ["xlsx removed"]);
+    assert_eq!(statuses(&sandbox.json(&["update", "--new"])), ["docx updated"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn installs_the_skills_that_a_subfolder_links_to() {
+    let sandbox = Sandbox::new();
+    let upstream = Upstream::new(&sandbox, "kit", &["docx", "pdf"]);
+    upstream.write("bundle/README.md", "Links.");
+    std::os::unix::fs::symlink("../skills/pdf", upstream.path("bundle/pdf")).unwrap();
+    std::os::unix::fs::symlink("../docx", upstream.path("skills/pdf/shared")).unwrap();
+    upstream.commit();
+    stand_in_for_github(&sandbox, &upstream);
+    assert_eq!(statuses(&sandbox.json(&["install", "acme/kit/bundle"])), ["pdf installed"]);
+    for source in ["acme/kit/bundle", "acme/kit/bundle/pdf"] {
+        assert_eq!(
+            statuses(&sandbox.json(&["install", source, "--skill", "github:acme/kit/skills/pdf"])),
+            ["pdf unchanged"]
+        );
+        assert_eq!(statuses(&sandbox.json(&["install", source])), ["pdf unchanged"]);
+    }
+}
+
+#[test]
+fn says_which_submodules_it_did_not_search() {
+    let sandbox = Sandbox::new();
+    let upstream = Upstream::new(&sandbox, "kit", &["pdf"]);
+    let commit = upstream.git(&["rev-parse", "HEAD"]);
+    for path in ["vendor/more", "skills/pdf/lib"] {
+        upstream.git(&["update-index", "--add", "--cacheinfo", &format!("160000,{commit},{path}")]);
+    }
+    upstream.git(&["commit", "-qm", "submodules"]);
+    let report = sandbox.json(&["install", &upstream.url()]);
+    assert_contains(report["notes"][0].as_str().unwrap(), "(vendor/more)");
+    assert_eq!(report["items"][0]["findings"][0]["path"], "lib");
+}

@@ -230,3 +230,12 @@ fn a_skill_whose_pin_is_gone_is_drift_and_a_bare_install_removes_it() {
     assert_eq!(other.json(&["install", "--check"])["ok"], true);
     assert_eq!(other.read(LOCK), sandbox.read(LOCK));
 }
+
+#[test]
+fn a_project_that_is_its_own_source_is_not_offered_its_installed_copies() {
+    let sandbox = Sandbox::new();
+    let file = sandbox.write("project/skills/pdf/SKILL.md", skill_text("pdf"));
+    sandbox.json(&["install", ".", "--project"]);
+    edit(file, "first", "changed");
+    assert_eq!(statuses(&sandbox.json(&["reconcile", "--project"])), ["pdf changed"]);
+}

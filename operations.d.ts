@@ -1594,6 +1594,10 @@ export interface SourcedSkill {
    */
   edited: boolean
   /**
+   * Its old and its new id, if its source has moved it. `id` is the one that it has now.
+   */
+  moved: SourcedSkillMove | null
+  /**
    * The files that its source changed.
    */
   changed_files: string[]
@@ -1629,6 +1633,10 @@ export interface SourcedSkill {
    */
   findings: SourceFinding[]
   error: SourceFailure | null
+}
+export interface SourcedSkillMove {
+  from: string
+  to: string
 }
 export interface SourceFinding {
   skill: string

@@ -1,7 +1,5 @@
 //! Installing, updating and removing the skills of sources.
 
-use std::path::PathBuf;
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +8,9 @@ use super::{
     operation::{Effect, NoParams, Op},
 };
 use crate::{
+    cancel::Cancel,
     catalog::Choices,
+    config::Home,
     disk,
     error::{Code, Error, Result},
     sources::{
@@ -19,7 +19,7 @@ use crate::{
         inventory::{self, Listed},
         links::{self, Host},
         project, remove,
-        report::{Report, Status, Visit},
+        report::{Item, Move, Report, Status, Visit},
         trust, update,
     },
 };
@@ -187,16 +187,43 @@ pub(super) fn within<T>(call: &Call, operation: &'static str, work: impl FnOnce(
     let progress = |stage: &str, counts| call.progress(operation, stage, counts);
     let (home, config) = (&*call.library.home, &settings.config);
     sources::finish_interrupted(home)?;
-    work(&Context { home, config, cwd: &call.cwd, cancel: &call.cancel, progress: &progress })
+    let before_moves = |moves: &[&Move]| copy_switches(home, &call.cancel, moves);
+    work(&Context {
+        home,
+        config,
+        cwd: &call.cwd,
+        cancel: &call.cancel,
+        progress: &progress,
+        before_moves: &before_moves,
+    })
+}
+
+/// Comes before the ids change, so that a kill in between cannot bring a disabled skill back.
+fn copy_switches(home: &Home, cancel: &Cancel, moves: &[&Move]) -> Result<()> {
+    Choices::update(home, cancel, |Choices { hot, disabled }| {
+        for ids in [hot, disabled] {
+            for Move { from, to } in moves {
+                if ids.contains(from) {
+                    ids.insert(to.clone())
+                } else {
+                    ids.remove(to)
+                };
+            }
+        }
+    })
 }
 
 /// `within`, and then a catalog that this process holds sees the change at once.
-fn changing<T>(call: &Call, operation: &'static str, work: impl FnOnce(&Context) -> Result<T>) -> Result<T> {
-    let result = within(call, operation, work)?;
+fn changing(call: &Call, operation: &'static str, work: impl FnOnce(&Context) -> Result<Report>) -> Result<Report> {
+    let mut report = within(call, operation, work)?;
+    // The change is made, and only the report says where the user's files were kept.
+    if let Err(error) = forget_switches(call, &report) {
+        report.notes.push(format!("The HOT and disabled switches of what is gone were not cleared: {error}"));
+    }
     if call.library.catalog.has_scanned(&call.project()) {
         call.rescan()?;
     }
-    Ok(result)
+    Ok(report)
 }
 
 fn scope(call: &Call, project: bool) -> Scope {
@@ -220,14 +247,6 @@ pub(super) fn find(call: &Call, name: &str, project: bool) -> Result<Installed> 
     })
 }
 
-/// The first error among a report's skills, for an operation on one.
-fn or_failure(report: Report) -> Result<Report> {
-    match report.items.iter().find_map(|item| item.error.as_ref()) {
-        Some(failure) => Err(failure.error.clone()),
-        None => Ok(report),
-    }
-}
-
 fn install(call: &Call, params: InstallParams) -> Result<Report> {
     if params.hot {
         return Err(Error::invalid("installing never makes a skill HOT")
@@ -237,7 +256,7 @@ fn install(call: &Call, params: InstallParams) -> Result<Report> {
         return Err(Error::invalid("`all` and `skills` contradict each other").hint("give one of them"));
     }
     let scope = scope(call, params.project || params.source.is_none());
-    removing(call, "source.install", |context| {
+    changing(call, "source.install", |context| {
         let (reference, force) = (params.reference.as_deref(), params.force);
         let mut report = match &params.source {
             Some(_) if params.check => return Err(Error::invalid("`check` takes no source")),
@@ -310,7 +329,7 @@ fn reconcile(call: &Call, params: UpdateParams, operation: &'static str) -> Resu
         _ => ours.then_some(Side::Ours).or(theirs.then_some(Side::Theirs)),
     };
     let request = update::Request { only: source.as_deref(), apply, new, prune, diff, side };
-    let mut report = removing(call, operation, |context| update::reconcile(context, &scope(call, project), &request))?;
+    let mut report = changing(call, operation, |context| update::reconcile(context, &scope(call, project), &request))?;
     if !project && source.is_none() && scope(call, true).pins_file.exists() {
         report.notes.push("This project's pinned skills were not looked at; `--project` does that.".to_owned());
     }
@@ -324,35 +343,32 @@ fn resolve(call: &Call, params: ResolveParams) -> Result<Report> {
 }
 
 fn uninstall(call: &Call, params: InstalledParams) -> Result<Report> {
-    removing(call, "source.uninstall", |context| remove::uninstall(context, &find(call, &params.name, params.project)?))
+    changing(call, "source.uninstall", |context| remove::uninstall(context, &find(call, &params.name, params.project)?))
 }
 
 fn remove_source(call: &Call, params: RemoveParams) -> Result<Report> {
-    removing(call, "source.remove", |context| remove::source(context, &scope(call, params.project), &params.source))
+    changing(call, "source.remove", |context| remove::source(context, &scope(call, params.project), &params.source))
 }
 
-/// A removed skill's HOT and disabled switches go with it, or installing it again would set them.
-fn removing(call: &Call, operation: &'static str, work: impl FnOnce(&Context) -> Result<Report>) -> Result<Report> {
-    changing(call, operation, |context| {
-        let (report, path) = (work(context)?, Choices::path(context.home));
-        let removed: Vec<_> = report.items.iter().filter(|item| item.status == Status::Removed).collect();
-        if removed.is_empty() || !path.exists() {
-            return Ok(report);
+/// The HOT and disabled switches of an id that is gone go with it, or installing it again would set them.
+fn forget_switches(call: &Call, report: &Report) -> Result<()> {
+    let removed = report.items.iter().filter(|item| item.status == Status::Removed);
+    let mut gone: Vec<String> = removed.clone().map(|item| item.id.clone()).collect();
+    gone.extend(report.moves().into_iter().map(|moved| moved.from.clone()));
+    if gone.is_empty() || !Choices::path(&call.library.home).exists() {
+        return Ok(());
+    }
+    if report.project.is_some() {
+        let (snapshot, root) = (call.snapshot()?, disk::real(&scope(call, true).root));
+        let zone = snapshot.layout.zones.iter().find(|zone| disk::real(&zone.root) == root);
+        let id = |item: &Item| Some([&*zone?.id_prefix, item.path.as_ref()?.file_name()?.to_str()?].concat());
+        gone = removed.filter_map(id).collect();
+    }
+    Choices::update(&call.library.home, &call.cancel, |choices| {
+        for id in &gone {
+            choices.hot.remove(id);
+            choices.disabled.remove(id);
         }
-        let (snapshot, project) = (call.snapshot()?, scope(call, true));
-        let zone = snapshot.layout.zones.iter().find(|zone| disk::real(&zone.root) == disk::real(&project.root));
-        let id_in_catalog = |id: &str, folder: &Option<PathBuf>| match (&report.project, zone, folder) {
-            (Some(_), Some(zone), Some(folder)) => Some([&*zone.id_prefix, folder.file_name()?.to_str()?].concat()),
-            (Some(_), ..) => None,
-            (None, ..) => Some(id.to_owned()),
-        };
-        Choices::update(context.home, &call.cancel, |choices| {
-            for id in removed.iter().filter_map(|item| id_in_catalog(&item.id, &item.path)) {
-                choices.hot.remove(&id);
-                choices.disabled.remove(&id);
-            }
-        })?;
-        Ok(report)
     })
 }
 
@@ -364,12 +380,13 @@ fn link(call: &Call, params: LinkParams) -> Result<Report> {
     };
     changing(call, "source.link", |context| {
         let skill = find(call, &params.name, params.project)?;
-        or_failure(links::change(context, &skill.scope, &[skill.id], hosts, params.remove)?)
+        let report = links::change(context, &skill.scope, &[skill.id], hosts, params.remove)?;
+        report.check().map(|()| report)
     })
 }
 
 /// The project's skills that are not as its lock file says.
-pub(super) fn drift(call: &Call) -> Result<Vec<sources::report::Item>> {
+pub(super) fn drift(call: &Call) -> Result<Vec<Item>> {
     let scope = scope(call, true);
     if !scope.pins_file.exists() {
         return Ok(Vec::new());

@@ -17,6 +17,7 @@ use super::{
     fetch, files,
     inspect::{self, Surroundings},
     is_within, join,
+    moves::{self, Moves},
     plan::{Arrival, Options, Plan},
     registry::{Kind, Pin, Pins, State},
     report::{Item, Report, Status, Visit},
@@ -139,7 +140,7 @@ impl Opened {
     }
 
     /// Reads and audits the offers, and hands them to the plan.
-    pub fn deliver(&self, plan: &mut Plan, offers: &[&Offer]) -> Result<()> {
+    pub fn deliver(&self, plan: &mut Plan, offers: &[&Offer], moves: &Moves) -> Result<()> {
         let (context, source) = (plan.context, &self.address.name);
         let pinned = plan.pins.of_source(source).map(|(_, pin)| &pin.path);
         let installed: HashSet<String> = pinned.chain(offers.iter().map(|offer| &offer.path)).cloned().collect();
@@ -151,8 +152,8 @@ impl Opened {
             done += batch.len() as u64;
             let mut placed = Vec::new();
             for (offer, loaded) in batch {
-                let id = self.id_of(offer);
-                match loaded.and_then(|loaded| Ok((self.place(plan, offer, &mut taken)?, loaded))) {
+                let id = moves.get(&offer.path).cloned().unwrap_or_else(|| self.id_of(offer));
+                match loaded.and_then(|loaded| Ok((self.place(plan, &id, offer.folder_name(), &mut taken)?, loaded))) {
                     Ok((folder, loaded)) => placed.push((offer, id, folder, loaded)),
                     Err(error) => {
                         let item = Item { name: offer.name.clone(), id, source: source.clone(), ..Item::default() };
@@ -184,9 +185,8 @@ impl Opened {
     }
 
     /// The skill's folder from the zone's root: the one that it has, or a free one.
-    fn place(&self, plan: &Plan, offer: &Offer, taken: &mut HashSet<String>) -> Result<String> {
-        let (id, name) = (self.id_of(offer), offer.folder_name());
-        match plan.pins.skills.get(&id) {
+    fn place(&self, plan: &Plan, id: &str, name: &str, taken: &mut HashSet<String>) -> Result<String> {
+        match plan.pins.skills.get(id) {
             Some(pin) if pin.source == self.address.name => return Ok(pin.folder.clone()),
             Some(pin) => {
                 return Err(Error::new(Code::Conflict, format!("`{id}` is installed already, from {}", pin.source))
@@ -250,7 +250,8 @@ pub fn install(context: &Context, scope: &Scope, request: &Request) -> Result<Re
     let opened = Opened::typed(context, scope, &scope.pins()?, request)?;
     let (address, chosen) = (&opened.address, opened.choose(request.skills)?);
     let mut plan = Plan::begin(context, scope, true, Options { resets: request.force, ..Options::default() })?;
-    opened.deliver(&mut plan, &chosen)?;
+    let moves = moves::find(&plan, &opened, plan.pins.of_source(&address.name).map(|(id, _)| id));
+    opened.deliver(&mut plan, &chosen, &moves)?;
     // Of a whole source, what can be had is worth having. A skill that was asked for by name must come.
     let mut failed = plan.report.items.iter().filter_map(|item| Some((item, item.error.as_ref()?))).peekable();
     if let Some((item, failure)) = failed.peek().copied()
@@ -264,12 +265,19 @@ pub fn install(context: &Context, scope: &Scope, request: &Request) -> Result<Re
     let url = inside_project(scope, address).unwrap_or_else(|| without_credentials(&address.url).into_owned());
     (source.kind, source.url, source.reference) = (address.kind, url, opened.reference.clone());
     if source.subfolders.insert(address.subfolder.clone()) {
-        source.passed_over.extend(passed_over);
+        source.passed_over.extend(passed_over.into_iter().filter(|path| !moves.contains_key(path)));
     }
     for offer in &chosen {
         source.passed_over.remove(&offer.path);
     }
-    super::update::note_new(&mut plan, &opened);
+    super::update::note_new(&mut plan, &opened, &moves);
+    // The source now counts as seen at this commit, so an update would not look again for a skill that is back.
+    let moved: HashSet<&String> = moves.values().collect();
+    for (id, pin) in plan.pins.skills.iter_mut().filter(|(_, pin)| pin.source == address.name) {
+        if pin.reference == opened.reference && (opened.offers.contains_key(&pin.path) || moved.contains(id)) {
+            pin.state = State::Active;
+        }
+    }
     if address.kind == Kind::Git && without_credentials(&address.url) != address.url {
         let note = "The credential in the URL was not stored; updates need a git credential helper.";
         plan.report.notes.push(note.to_owned());

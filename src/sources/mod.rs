@@ -11,6 +11,7 @@ pub mod inventory;
 mod k_skill;
 pub mod links;
 mod merge;
+mod moves;
 mod plan;
 pub mod project;
 pub mod registry;
@@ -48,12 +49,16 @@ const ABANDONED_AFTER: Duration = Duration::from_secs(86_400);
 /// A stage's name, with how many are done and of how many.
 pub type Progress<'a> = dyn Fn(&str, Option<(u64, u64)>) + Sync + 'a;
 
+/// Is told of the skills whose ids are about to change. If it fails, nothing changes.
+pub type BeforeMoves<'a> = dyn Fn(&[&report::Move]) -> Result<()> + Sync + 'a;
+
 pub struct Context<'a> {
     pub home: &'a Home,
     pub config: &'a Config,
     pub cwd: &'a Path,
     pub cancel: &'a Cancel,
     pub progress: &'a Progress<'a>,
+    pub before_moves: &'a BeforeMoves<'a>,
 }
 
 impl<'a> Context<'a> {

@@ -15,7 +15,7 @@ use super::{
     links,
     merge::Side,
     registry::{Conflict, Local, Pin, Pins, Registry},
-    report::{Item, Report, Status},
+    report::{Item, Move, Report, Status},
     scope::Scope,
     transaction::{self, Transaction},
     verdict::Verdict,
@@ -142,6 +142,10 @@ impl<'a> Plan<'a> {
 
     fn record(&mut self, mut item: Item, pin: Pin, verdict: Verdict) -> Result<Item> {
         let (key, folder) = (self.scope.key(&item.id, &pin.folder), self.scope.path_of(&pin.folder));
+        item.moved = Some(pin.id()).filter(|id| *id != item.id).map(|to| Move { from: item.id.clone(), to });
+        if item.moved.is_some() && matches!(item.status, Status::Unchanged | Status::Edited) {
+            item.status = self.status_of_change(item.edited);
+        }
         item.trust_lapsed = verdict.changes_code && self.local.trust.contains_key(&key);
         if !self.report.applied {
             item.marked_copy = verdict.marked.and(self.local.conflicts.get(&key)).map(|one| one.marked_copy.clone());
@@ -179,8 +183,23 @@ impl<'a> Plan<'a> {
             self.local.trust.remove(&key);
         }
         self.note_checkout(&item.id, &pin);
+        if let Some(Move { from, to }) = &item.moved {
+            let (Local { trust, links, .. }, new_key) = (&mut self.local, self.scope.key(to, &pin.folder));
+            trust.remove(&key).map(|grant| trust.insert(new_key.clone(), grant));
+            links.remove(&key).map(|made| links.insert(new_key, made));
+            self.pins.skills.remove(from);
+            item.id.clone_from(to);
+        }
         self.pins.skills.insert(item.id.clone(), pin);
         Ok(item)
+    }
+
+    pub fn status_of_change(&self, keeps_edits: bool) -> Status {
+        match self.report.applied {
+            false => Status::Changed,
+            true if keeps_edits => Status::Merged,
+            true => Status::Updated,
+        }
     }
 
     /// Work that the user has done on a marked copy is kept.
@@ -239,6 +258,10 @@ impl<'a> Plan<'a> {
             }
             if self.scope.project.is_some() && self.pins != *pins {
                 transaction.save(&self.scope.pins_file, &self.pins, false)?;
+            }
+            let moves = self.report.moves();
+            if !moves.is_empty() {
+                (self.context.before_moves)(&moves)?;
             }
             for (folder, kept) in transaction.commit()? {
                 let item = self.report.items.iter_mut().find(|item| item.path.as_ref() == Some(&folder));

@@ -76,6 +76,12 @@ pub struct Pin {
     pub state: State,
 }
 
+impl Pin {
+    pub fn id(&self) -> String {
+        super::join(&self.source, &self.path)
+    }
+}
+
 /// A whole lock file, and the part of the registry that is like one.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pins {
@@ -107,7 +113,7 @@ impl Pins {
                 "another skill's folder"
             } else if !is_hash || !pin.commit.as_deref().is_none_or(super::fetch::is_commit) {
                 "a hash or a commit that is none"
-            } else if !self.sources.contains_key(&pin.source) || *id != super::join(&pin.source, &pin.path) {
+            } else if !self.sources.contains_key(&pin.source) || *id != pin.id() {
                 "a source that the file does not list, or that its id does not name"
             } else {
                 continue;

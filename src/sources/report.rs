@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{
-    error::{Code, Error},
+    error::{Code, Error, Result},
     skill::{Rule, Severity},
 };
 
@@ -75,6 +75,13 @@ pub struct Finding {
     pub line: Option<usize>,
 }
 
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[schemars(rename = "SourcedSkillMove")]
+pub struct Move {
+    pub from: String,
+    pub to: String,
+}
+
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 #[schemars(rename = "SourcedSkill")]
 pub struct Item {
@@ -87,6 +94,8 @@ pub struct Item {
     pub path: Option<PathBuf>,
     /// Whether the user's copy differs from what was installed.
     pub edited: bool,
+    /// Its old and its new id, if its source has moved it. `id` is the one that it has now.
+    pub moved: Option<Move>,
     /// The files that its source changed.
     pub changed_files: Vec<String>,
     pub conflicts: Vec<String>,
@@ -138,4 +147,17 @@ pub struct Report {
     pub sources: Vec<Visit>,
     pub items: Vec<Item>,
     pub notes: Vec<String>,
+}
+
+impl Report {
+    /// The ids that have changed. A project's skills go by their folders, which stay.
+    pub fn moves(&self) -> Vec<&Move> {
+        let moved = self.items.iter().filter_map(|item| item.moved.as_ref().filter(|moved| moved.to == item.id));
+        moved.filter(|_| self.project.is_none()).collect()
+    }
+
+    /// For an operation on one skill, whose trouble is the operation's.
+    pub fn check(&self) -> Result<()> {
+        self.items.iter().find_map(|item| item.error.as_ref()).map_or(Ok(()), |failure| Err(failure.error.clone()))
+    }
 }

@@ -58,7 +58,7 @@ impl Plan<'_> {
             let places: HashSet<_> = pinned.into_iter().map(real).collect();
             left.retain(|pin| !places.contains(&real(&pin.folder)));
         }
-        left.into_iter().map(|pin| (super::join(&pin.source, &pin.path), pin.clone())).collect()
+        left.into_iter().map(|pin| (pin.id(), pin.clone())).collect()
     }
 
     /// How an installed skill stands against its own pin, with no word from its source.

@@ -1,6 +1,9 @@
 //! Comparing installed skills with their sources, applying the difference, and settling conflicts.
 
-use std::{collections::BTreeMap, thread};
+use std::{
+    collections::{BTreeMap, HashMap},
+    thread,
+};
 
 use parking_lot::Mutex;
 use rayon::prelude::*;
@@ -13,6 +16,7 @@ use super::{
     install::{Opened, locate},
     join,
     merge::Side,
+    moves::{self, Moves},
     plan::{Arrival, Options, Plan},
     registry::{Kind, Pin, Pins, Registry, State},
     report::{Item, Report, Status, Visit},
@@ -195,23 +199,24 @@ fn follow_unmoved(plan: &mut Plan, group: &Group, request: &Request) -> Result<(
 }
 
 fn follow(plan: &mut Plan, group: &Group, opened: &Opened, request: &Request) -> Result<()> {
-    let mut wanted: Vec<&Offer> = Vec::new();
+    let (moves, mut wanted) = (moves::find(plan, opened, &group.ids), Vec::new());
+    let moved: HashMap<&String, &String> = moves.iter().map(|(path, id)| (id, path)).collect();
     for id in &group.ids {
-        match opened.offers.get(&plan.pins.skills[id].path) {
+        match opened.offers.get(moved.get(id).copied().unwrap_or(&plan.pins.skills[id].path)) {
             Some(offer) => wanted.push(offer),
             None => miss(plan, id, request)?,
         }
     }
-    let new = if group.looks_for_new { note_new(plan, opened) } else { Vec::new() };
+    let new = if group.looks_for_new { note_new(plan, opened, &moves) } else { Vec::new() };
     if request.apply && request.new {
         wanted.extend(&new);
-        opened.deliver(plan, &wanted)?;
+        opened.deliver(plan, &wanted, &moves)?;
         if group.looks_for_new {
-            note_new(plan, opened);
+            note_new(plan, opened, &moves);
         }
         return Ok(());
     }
-    opened.deliver(plan, &wanted)?;
+    opened.deliver(plan, &wanted, &moves)?;
     let start = plan.report.items.len();
     if group.looks_for_new {
         report_new(plan, &group.source);
@@ -240,7 +245,7 @@ fn miss(plan: &mut Plan, id: &str, request: &Request) -> Result<()> {
 }
 
 /// Records the skills that the user has neither installed nor passed over, and gives them by path.
-pub(super) fn note_new<'a>(plan: &mut Plan, opened: &'a Opened) -> Vec<&'a Offer> {
+pub(super) fn note_new<'a>(plan: &mut Plan, opened: &'a Opened, moves: &Moves) -> Vec<&'a Offer> {
     let Pins { sources, skills } = &mut plan.pins;
     let Some(source) = sources.get_mut(&opened.address.name) else { return Vec::new() };
     let found =
@@ -248,6 +253,7 @@ pub(super) fn note_new<'a>(plan: &mut Plan, opened: &'a Opened) -> Vec<&'a Offer
     let is_new = |offer: &&Offer| {
         offer.description.is_ok()
             && !source.passed_over.contains(&offer.path)
+            && !moves.contains_key(&offer.path)
             && !skills.contains_key(&opened.id_of(offer))
     };
     let new: BTreeMap<&String, &Offer> = found.filter(is_new).map(|offer| (&offer.path, offer)).collect();
@@ -266,15 +272,16 @@ fn report_new(plan: &mut Plan, source: &str) {
 /// Finishes the update that a conflict held back. It needs no network.
 pub fn resolve(context: &Context, skill: &Installed, side: Side) -> Result<Report> {
     let mut plan = Plan::begin(context, &skill.scope, true, Options { side: Some(side), ..Options::default() })?;
-    let conflict = plan.local.conflicts.get(&skill.key()).filter(|_| plan.pins.skills.contains_key(&skill.id));
+    let is_installed = |id: &str| plan.pins.skills.contains_key(id);
+    // Where the skill has moved to, another may have been installed since.
+    let is_current = |id: String| is_installed(&skill.id) && (id == skill.id || !is_installed(&id));
+    let conflict = plan.local.conflicts.get(&skill.key()).filter(|conflict| is_current(conflict.pin.id()));
     let Some((pin, files)) = conflict.and_then(|one| Some((one.pin.clone(), skill.scope.original(&one.pin.hash)?)))
     else {
         return Err(Error::not_found(format!("`{}` has no conflict to settle", skill.name))
             .hint("`repertoire update` finds them"));
     };
     plan.receive(vec![Arrival { item: plan.item(&skill.id, &pin), pin, files }])?;
-    match plan.report.items.iter().find_map(|item| item.error.as_ref()) {
-        Some(failure) => Err(failure.error.clone()),
-        None => plan.commit(),
-    }
+    plan.report.check()?;
+    plan.commit()
 }

@@ -102,11 +102,7 @@ impl Plan<'_> {
             Some(Side::Edited) if !conflicts.is_empty() => self.take_edited(&item.id, pin, &conflicts, &mut files)?,
             _ => false,
         };
-        item.status = match self.report.applied {
-            false => Status::Changed,
-            true if item.edited && files.hash() != pin.hash => Status::Merged,
-            true => Status::Updated,
-        };
+        item.status = self.status_of_change(item.edited && files.hash() != pin.hash);
         let overrules = match self.options.side {
             Some(Side::Edited) => true,
             side => !conflicts.is_empty() && side != Some(Side::Ours),

@@ -8,6 +8,7 @@ mod faults;
 mod http;
 mod install;
 mod k_skill;
+mod moves;
 mod teams;
 #[cfg(unix)]
 mod trust;

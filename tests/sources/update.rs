@@ -242,7 +242,7 @@ fn a_running_plugin_follows_installs_updates_and_later_edits() {
 }
 
 #[test]
-fn a_skill_that_moved_in_its_source_takes_its_old_folder() {
+fn a_new_skill_takes_the_folder_of_one_that_is_pruned() {
     for (scope, is_edited) in [(&[][..], false), (&[], true), (&["--project"], false), (&["--project"], true)] {
         let sandbox = Sandbox::new();
         let upstream = Upstream::new(&sandbox, "kit", &["pdf"]);
@@ -251,12 +251,13 @@ fn a_skill_that_moved_in_its_source_takes_its_old_folder() {
             edit(folder.join("SKILL.md"), "first", "mine");
         }
         upstream.git(&["mv", "skills/pdf", "pdf"]);
+        upstream.write("pdf/SKILL.md", skill_text("forms"));
         upstream.commit();
         let report = sandbox.json(&[&["update", "--new", "--prune"], scope].concat());
-        assert_eq!(statuses(&report), ["pdf installed", "pdf removed"]);
-        assert_eq!(read(folder.join("SKILL.md")), skill_text("pdf"));
+        assert_eq!(statuses(&report), ["forms installed", "pdf removed"]);
+        assert_eq!(read(folder.join("SKILL.md")), skill_text("forms"));
         assert_eq!(report["items"][1]["kept"][0].as_str().map(|kept| holds(kept, "mine")), is_edited.then_some(true));
-        assert_eq!(statuses(&sandbox.json(&[&["update"], scope].concat())), ["pdf unchanged"]);
+        assert_eq!(statuses(&sandbox.json(&[&["update"], scope].concat())), ["forms unchanged"]);
     }
 }
 

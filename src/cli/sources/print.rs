@@ -10,7 +10,7 @@ use crate::{
     skill::Rule,
     sources::{
         registry::State,
-        report::{Item, Report, Status},
+        report::{Item, Move, Report, Status},
     },
     text::{count, one_line, shorten},
 };
@@ -79,6 +79,12 @@ fn skill(ui: &mut Ui, report: &Report, item: &Item) {
     let mut detail = |style: &Style, text: String| ui.parts(&[(&PLAIN, "  "), (style, &text.replace('\n', " "))]);
     let listed = |paths: &[String]| shorten(&paths.join(", "), MAX_LIST_CHARS).into_owned();
     item.error.iter().for_each(|failure| detail(&BAD, failure.message.clone()));
+    if let Some(Move { from, to }) = &item.moved {
+        detail(
+            &PLAIN,
+            if *to == item.id { format!("moved upstream from {from}") } else { format!("moved upstream to {to}") },
+        );
+    }
     if !item.changed_files.is_empty() {
         detail(&PLAIN, format!("changed upstream: {}", listed(&item.changed_files)));
     }

@@ -16,7 +16,7 @@ use crate::{
     config::{Home, Settings},
     sources::{
         self, Scope,
-        registry::{self, Origin, Origins},
+        registry::{self, Origin, Origins, Registry},
     },
 };
 
@@ -40,8 +40,14 @@ impl Layout {
     pub(super) fn read(home: &Home, settings: Arc<Settings>, project: &Path, bundled: &Bundled) -> Self {
         let mut inputs = Inputs::default();
         inputs.problems.extend(sources::finish_interrupted(home).err().map(|error| (home.folder.clone(), error)));
-        let [installed, pinned] = [Scope::home(home), Scope::project(home, project)]
-            .map(|scope| inputs.read(&scope.pins_file, |path| registry::origins(path, scope.depth())));
+        let (problems, origins) = (inputs.problems.len(), |path: &Path| registry::origins(path, sources::DEPTH));
+        let mut installed = inputs.read(&Registry::path(home), origins);
+        if inputs.problems.len() > problems {
+            // Without their ids, the skills that the user disabled would come back.
+            installed = inputs.read(&Registry::backup_path(home), origins);
+        }
+        let team = Scope::project(home, project);
+        let pinned = inputs.read(&team.pins_file, |path| registry::origins(path, team.depth()));
         let choices = Choices::read(home, &mut inputs);
         let (switches, plugins) = hosts::read(&home.environment, project, &mut inputs);
         let all = zones::all(home, &settings.config, project, plugins, || bundled.folder(home));

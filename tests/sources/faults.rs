@@ -125,6 +125,21 @@ fn goes_on_after_its_cache_and_originals_are_truncated() {
 }
 
 #[test]
+fn a_disabled_skill_stays_so_while_the_registry_is_damaged() {
+    let sandbox = Sandbox::new();
+    sandbox.json(&["install", &Upstream::new(&sandbox, "kit", &["docx", "pdf"]).url()]);
+    sandbox.json(&["disable", "pdf"]);
+    let listed = || sandbox.json(&["list", "--zone", "installed"])["items"].clone();
+    let (before, registry) = (listed(), sandbox.state().join("registry.json"));
+    assert_eq!(before[1]["state"], "disabled");
+    fs::write(&registry, "{").unwrap();
+    assert_eq!(listed(), before);
+    assert_eq!(error_code(&sandbox, &["update"]), "damaged");
+    fs::copy(sandbox.state().join("registry.backup.json"), registry).unwrap();
+    assert_eq!(statuses(&sandbox.json(&["update"])), ["docx unchanged", "pdf unchanged"]);
+}
+
+#[test]
 fn says_so_when_git_is_not_there() {
     let mut sandbox = Sandbox::new();
     let url = Upstream::new(&sandbox, "kit", &["pdf"]).url();

@@ -16,7 +16,7 @@ use super::{
 use crate::{
     config::Config,
     error::{Error, Result},
-    skill::{Card, Flaw, Location, Rule, Severity, audit::audit, files, find},
+    skill::{Card, Flaw, Location, Rule, Severity, audit::audit, files, find, hazards},
 };
 
 /// Deeper than any repository of skills, and shallow enough to end in a tree that links to itself.
@@ -50,7 +50,13 @@ impl Finding {
 /// The skill's name and its findings.
 pub fn of_location(location: &Location, config: &Config) -> (String, Vec<Finding>) {
     let (name, flaws) = audit(location, config);
-    let findings = flaws.into_iter().map(|flaw| Finding::new(&name, &location.file, flaw, config)).collect();
+    let own = flaws.into_iter().map(|flaw| Finding::new(&name, &location.file, flaw, config));
+    let others = hazards::in_other_files(location).into_iter().map(|(path, flaw)| {
+        // A model is shown no path.
+        let flaw = Flaw { message: format!("in `{path}`, {}", flaw.message), ..flaw };
+        Finding::new(&name, &location.folder().join(path), flaw, config)
+    });
+    let findings = own.chain(others).collect();
     (name, findings)
 }
 

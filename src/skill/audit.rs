@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::{
     card::{Location, MAX_BYTES},
     document::{Document, HIDE_FROM_MODEL, USER_INVOCABLE},
+    hazards,
     rules::{Flaw, Rule},
 };
 use crate::{config::Config, disk, text};
@@ -25,7 +26,8 @@ pub fn audit(location: &Location, config: &Config) -> (String, Vec<Flaw>) {
     let audited = disk::read(&location.file, MAX_BYTES).map_err(Flaw::from).and_then(|bytes| {
         let text = text::decode(&bytes)?;
         let document = Document::parse(&text, &folder_name)?;
-        let flaws = judge(&document, config, |target| location.folder().join(target).exists());
+        let mut flaws = judge(&document, config, |target| location.folder().join(target).exists());
+        flaws.extend(hazards::in_text(&text));
         Ok((document.name, flaws))
     });
     audited.unwrap_or_else(|flaw| (folder_name.to_string(), vec![flaw]))

@@ -6,6 +6,7 @@ mod document;
 pub mod files;
 pub mod find;
 pub mod forge;
+pub mod hazards;
 pub mod present;
 mod rules;
 pub mod script;

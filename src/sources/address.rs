@@ -1,6 +1,6 @@
 //! What a person may type as a source, and the one name that it goes by.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
 
@@ -146,6 +146,15 @@ impl Address {
         let reference = pin.reference.as_deref().unwrap_or("HEAD");
         let path = if self.starts_with_ref { join(reference, &pin.path) } else { pin.path.clone() };
         is_within(&path, &self.subfolder)
+    }
+
+    /// Its folder, if it is a path or a `file` URL.
+    pub fn on_this_machine(&self) -> Option<PathBuf> {
+        let path = match self.url.strip_prefix("file://").map(decoded) {
+            Some(path) if cfg!(windows) => path.trim_start_matches('/').to_owned(),
+            path => path.unwrap_or_else(|| self.url.clone()),
+        };
+        Some(PathBuf::from(path)).filter(|path| path.is_absolute())
     }
 
     /// The last part of its name.

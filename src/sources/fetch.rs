@@ -4,10 +4,11 @@
 use std::{
     collections::{BTreeMap, HashMap},
     fs,
-    path::{Path, PathBuf},
+    path::PathBuf,
     sync::Arc,
 };
 
+use rayon::prelude::*;
 use tempfile::TempDir;
 
 use super::{
@@ -23,6 +24,7 @@ use crate::{
 
 /// Each fetch adds a pack and its index. Past this many files, the cache starts afresh.
 const MAX_PACK_FILES: usize = 30;
+const MIN_OBJECTS_PER_PROCESS: usize = 200;
 const WANTED: &str = "refs/wanted";
 pub const SUBMODULE: &str = "it is a git submodule";
 
@@ -56,10 +58,12 @@ pub fn cache_of(context: &Context, source: &str) -> PathBuf {
 /// `reference` is a branch, a tag or a commit; without it, the default branch.
 pub fn fetch(context: &Context, address: &Address, reference: Option<&str>) -> Result<Fetched> {
     reference.map(check_ref).transpose()?;
+    if let Some(fetched) = read_in_place(context, address, reference) {
+        return Ok(fetched);
+    }
     let cached = cache_of(context, &address.name);
     let attempt = |takes_cache: bool| -> Result<Fetched> {
-        let scratch = context.scratch()?;
-        let mut repository = Repository { folder: scratch.path().join("git"), _scratch: scratch, cached: None };
+        let mut repository = Repository::new(context)?;
         if !(takes_cache && fs::rename(&cached, &repository.folder).is_ok()) {
             repository.create()?;
         }
@@ -74,6 +78,17 @@ pub fn fetch(context: &Context, address: &Address, reference: Option<&str>) -> R
         fetched => fetched,
     }
     .map_err(|error| explain(error, address, reference))
+}
+
+/// The objects of a repository on this machine need no copying. They are borrowed, as by `git clone --shared`,
+/// so git does not act on that repository's settings. On any trouble, a fetch does the job or says why not.
+fn read_in_place(context: &Context, address: &Address, reference: Option<&str>) -> Option<Fetched> {
+    let folder = address.on_this_machine().filter(|_| !reference.is_some_and(is_commit))?;
+    let objects = [folder.join(".git").join("objects"), folder.join("objects")].into_iter().find(|one| one.is_dir())?;
+    let (commit, repository) = (tip(context, address, reference).ok()??, Repository::new(context).ok()?);
+    repository.create().ok()?;
+    fs::write(repository.folder.join("objects/info/alternates"), objects.to_str()?).ok()?;
+    Some(Fetched { nodes: repository.list(context, &commit).ok()?, repository, commit })
 }
 
 /// The remote's refs that match the patterns, each with its commit.
@@ -103,9 +118,13 @@ pub fn is_commit(reference: &str) -> bool {
 }
 
 impl Repository {
+    fn new(context: &Context) -> Result<Self> {
+        context.scratch().map(|scratch| Self { folder: scratch.path().join("git"), _scratch: scratch, cached: None })
+    }
+
     /// What `git init --bare` would make, without its process or the user's template.
     fn create(&self) -> Result<()> {
-        let folders = ["objects", "refs"].iter().try_for_each(|name| fs::create_dir_all(self.folder.join(name)));
+        let folders = ["objects/info", "refs"].iter().try_for_each(|name| fs::create_dir_all(self.folder.join(name)));
         folders.and_then(|()| fs::write(self.folder.join("HEAD"), "ref: refs/heads/main\n")).on("write", &self.folder)
     }
 
@@ -117,7 +136,8 @@ impl Repository {
 
     fn download(&self, context: &Context, url: &str, reference: &str) -> Result<String> {
         let fetch = |depth: &[&str], refspecs: &[&str]| {
-            let command = self.command(context, &["fetch", "--quiet", "--no-tags", "--no-recurse-submodules"]);
+            let command =
+                self.command(context, &["fetch", "--quiet", "--no-tags", "--no-prune", "--no-recurse-submodules"]);
             command.arguments(depth).arguments(["--", url]).arguments(refspecs).remote().bytes().map(drop)
         };
         let commit =
@@ -174,14 +194,14 @@ impl Repository {
         Ok(nodes)
     }
 
-    /// The objects' bytes, in order, from one process.
+    /// The objects' bytes, in order. Unpacking is the cost, so many are shared out among processes.
     pub fn read(&self, context: &Context, objects: &[&str]) -> Result<Vec<Arc<[u8]>>> {
-        if objects.is_empty() {
-            return Ok(Vec::new());
-        }
-        let output =
-            self.command(context, &["cat-file", "--batch", "--buffer"]).input(objects.join("\n") + "\n").bytes();
-        let contents = output.and_then(|output| split_batch(&output, objects.len()).ok_or_else(garbled));
+        let read = |objects: &[&str]| {
+            let command = self.command(context, &["cat-file", "--batch", "--buffer"]);
+            split_batch(&command.input(objects.join("\n") + "\n").bytes()?, objects.len()).ok_or_else(garbled)
+        };
+        let share = objects.len().div_ceil(rayon::current_num_threads()).max(MIN_OBJECTS_PER_PROCESS);
+        let contents = objects.par_chunks(share).map(read).collect::<Result<Vec<_>>>().map(|shares| shares.concat());
         if contents.is_err() {
             // So that a damaged cache fails once only.
             let _ = fs::remove_dir_all(&self.folder);
@@ -226,7 +246,7 @@ fn explain(error: Error, address: &Address, reference: Option<&str>) -> Error {
             Error::not_found(format!("{name} is empty, or has no default branch")).hint("name a branch with `--ref`")
         }
         _ => {
-            let is_local = address.url.starts_with("file:") || Path::new(&address.url).is_absolute();
+            let is_local = address.on_this_machine().is_some();
             Error::new(Code::Git, format!("cannot fetch {name}: {}", error.cause)).hint(if is_local {
                 "check that the repository is there"
             } else {

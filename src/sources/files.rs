@@ -239,7 +239,7 @@ pub fn is_executable(metadata: &fs::Metadata) -> bool {
     return metadata.is_dir();
 }
 
-fn create(path: &Path, bytes: &[u8], executable: bool, holds: Holds) -> io::Result<()> {
+pub fn create(path: &Path, bytes: &[u8], executable: bool, holds: Holds) -> io::Result<()> {
     let mut options = fs::File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, if executable { 0o777 } else { 0o666 });

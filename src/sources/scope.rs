@@ -89,8 +89,10 @@ impl Scope {
     }
 
     pub(super) fn save_original(&self, hash: &str, files: &Files) -> Result<()> {
-        // Not flushed: it is checked against its hash when read, and the source can give it again.
-        disk::write(&self.original_path(hash), &files.pack(), Holds::Cache)
+        // It is checked against its hash when read, and the source can give it again. So it is not flushed, and
+        // takes a rename only to replace another.
+        let (path, packed) = (self.original_path(hash), files.pack());
+        files::create(&path, &packed, false, Holds::Cache).or_else(|_| disk::write(&path, &packed, Holds::Cache))
     }
 
     pub(super) fn retain_originals(&self, is_needed: impl Fn(&str) -> bool) {

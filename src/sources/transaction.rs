@@ -194,7 +194,7 @@ impl Swap {
     fn forward(&self) -> io::Result<()> {
         let (target, retired) = (&self.target, &self.retired);
         if let Some(staged) = &self.staged {
-            if !exists(staged) {
+            if (!exists(target) && fs::rename(staged, target).is_ok()) || !exists(staged) {
                 return Ok(());
             }
             if (self.inode.is_some() && inode(target) == self.inode) || exchange(staged, target) {

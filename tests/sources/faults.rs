@@ -112,7 +112,8 @@ fn processes_that_install_at_once_lose_nothing() {
 fn goes_on_after_its_cache_and_originals_are_truncated() {
     let sandbox = Sandbox::new();
     let upstream = Upstream::new(&sandbox, "kit", &["pdf"]);
-    sandbox.json(&["install", &upstream.url()]);
+    stand_in_for_github(&sandbox, &upstream);
+    sandbox.json(&["install", "acme/kit"]);
     edit(folder_of(&sandbox, "pdf").join("SKILL.md"), "first", "mine");
     for folder in ["cache/sources", "originals"].map(|name| sandbox.state().join(name)) {
         for (file, bytes) in tree(&folder) {

@@ -296,3 +296,21 @@ fn the_audit_and_the_check_find_the_hazards_that_an_install_does() {
         assert_eq!(found(&sandbox.json(command)["findings"]), expected, "{command:?}");
     }
 }
+
+#[test]
+fn reads_a_local_repository_in_place_with_the_result_of_a_fetch() {
+    let sandbox = Sandbox::new();
+    let upstream = Upstream::new(&sandbox, "kit", &["pdf"]);
+    (0..450).for_each(|number| upstream.write(&format!("skills/pdf/data/{number}"), number.to_string()));
+    upstream.commit();
+    upstream.git(&["tag", "-am", "first", "v1"]);
+    let expected = tree(upstream.path("skills/pdf"));
+    upstream.change("pdf", "last", "later");
+    stand_in_for_github(&sandbox, &upstream);
+    for (source, is_copied) in [(upstream.url().as_str(), false), ("acme/kit", true)] {
+        let report = sandbox.json(&["install", source, "--ref", "v1"]);
+        assert_eq!(report["sources"][0]["commit"], upstream.git(&["rev-parse", "v1^{commit}"]));
+        assert!(tree(path(&report["items"][0]["path"])) == expected);
+        assert_eq!(sandbox.state().join("cache/sources").exists(), is_copied);
+    }
+}

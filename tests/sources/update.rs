@@ -58,7 +58,8 @@ fn merges_edits_and_keeps_added_files_after_a_force_push_and_without_the_cache()
     let upstream = Upstream::new(&sandbox, "kit", &["pdf"]);
     ["dropped", "unwanted"].iter().for_each(|name| upstream.write(&format!("skills/pdf/{name}.txt"), name));
     upstream.commit();
-    sandbox.json(&["install", &upstream.url()]);
+    stand_in_for_github(&sandbox, &upstream);
+    sandbox.json(&["install", "acme/kit"]);
     let folder = folder_of(&sandbox, "pdf");
     edit(folder.join("SKILL.md"), "first", "mine");
     fs::remove_file(folder.join("unwanted.txt")).unwrap();
@@ -73,7 +74,7 @@ fn merges_edits_and_keeps_added_files_after_a_force_push_and_without_the_cache()
 
     assert_eq!(statuses(&sandbox.json(&["update"])), ["pdf merged"]);
     upstream.change("pdf", "third", "again");
-    assert_eq!(statuses(&sandbox.json(&["install", &upstream.url()])), ["pdf merged"]);
+    assert_eq!(statuses(&sandbox.json(&["install", "acme/kit"])), ["pdf merged"]);
     assert_contains(&read(folder.join("SKILL.md")), "mine\nsecond\nagain\nfourth\ntheirs\n");
     let left = Vec::from_iter(tree(&folder).into_keys());
     assert_eq!(left, ["SKILL.md", "node_modules/left/pad.js", "notes/我的.md"].map(PathBuf::from));

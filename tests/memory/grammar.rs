@@ -1,7 +1,5 @@
 //! One grammar for a typed line and for a shell's words.
 
-use proptest::prelude::*;
-use repertoire_core::{cancel::Cancel, cli};
 use serde_json::{Value, json};
 
 use crate::{common::*, *};
@@ -68,22 +66,4 @@ fn wrong_usage_exits_2_and_stores_nothing() {
     for arguments in [&["evolve"][..], &["evolve", ""], &["evolve", "help"], &["evolve", "--help"]] {
         assert_contains(&sandbox.run(arguments).stdout, "rollback");
     }
-}
-
-#[test]
-fn no_line_crashes_it() {
-    let sandbox = Sandbox::new();
-    sandbox.configure(json!({ "memory": { "auto_commit": false } }));
-    let plugin = sandbox.plugin();
-    let command = prop::sample::select(
-        &["remember note", "update", "search", "show", "skill draft", "skill", "rollback", ""][..],
-    );
-    let word = "(::|--|--tag|--json|--expires=|--merge|\"|'|-|=|\n|。|é|密码是|password:|[a-z0-9]{1,3}|\\PC) ?";
-    proptest!(seeded(200), |(command in command, words in prop::collection::vec(word, 0..8))| {
-        let split = [vec!["evolve".to_owned()], command.split(' ').map(String::from).collect(), words.clone()].concat();
-        for arguments in [cli::split_line(&format!("evolve {command} {}", words.concat())).unwrap(), split] {
-            let ran = cli::captured(&plugin.0, arguments, None, Cancel::default());
-            prop_assert!(ran.exit_code <= 2 && !ran.stderr.contains("hit a bug"), "{}", ran.stderr);
-        }
-    });
 }

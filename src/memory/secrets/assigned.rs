@@ -1,14 +1,12 @@
 //! Whether the value after a name such as `password` or `token` is a secret, or a type, a path or prose.
 
-use super::candidate::{
-    Candidate, QUOTES, is_algorithm, is_among, is_common, is_drawn, is_inflected, is_quoted, is_random, is_reference,
+use super::{
+    candidate::{
+        Candidate, QUOTES, is_algorithm, is_among, is_common, is_drawn, is_file_name, is_inflected, is_quoted,
+        is_random, is_reference, words,
+    },
+    code::is_code,
 };
-
-/// The words of `snake_case`, `kebab-case` or `camelCase`.
-fn words(name: &str) -> impl Iterator<Item = &str> {
-    let humps = name.as_bytes().chunk_by(|one, next| !(one.is_ascii_lowercase() && next.is_ascii_uppercase()));
-    humps.filter_map(|hump| str::from_utf8(hump).ok()).flat_map(|hump| hump.split(['_', '-']))
-}
 
 fn follows_colon(found: &Candidate) -> bool {
     found.lead.trim_end().ends_with(':')
@@ -54,7 +52,7 @@ pub fn is_assigned_password(found: &Candidate) -> bool {
         None => false,
     };
     let is_address = ["http://", "https://"].iter().any(|scheme| value.starts_with(scheme));
-    !(is_folder || is_other_pass || is_address || is_reference(found) || is_type(found))
+    !(is_folder || is_other_pass || is_address || is_reference(found) || is_type(found) || is_code(found))
         && (is_quoted(found) || !is_common(value) && !opens_sentence(found))
 }
 
@@ -95,7 +93,7 @@ pub fn is_drawn_key(found: &Candidate) -> bool {
         && !is_reference(found)
 }
 
-/// As in "Unexpected token: identifier", or the name of a Kubernetes secret.
+/// As in "Unexpected token: identifier", a design token, or the name of a Kubernetes secret.
 fn is_named_thing(found: &Candidate) -> bool {
     const PARSED: &str = "unexpected expected invalid illegal unknown unrecognized bad missing next last current";
     let (name, value) = (found.name(), found.value);
@@ -104,16 +102,18 @@ fn is_named_thing(found: &Candidate) -> bool {
         && follows_colon(found)
         && value.contains('-')
         && !words(value).any(|word| is_among("super very change changeme top key", word));
-    value.chars().all(|c| c.is_ascii_alphabetic() || "-_".contains(c))
-        && !is_random(value)
-        && (is_resource
-            || name.eq_ignore_ascii_case("token") && (is_parsed || follows_colon(found) && is_inflected(value)))
+    let is_style = name == "token" && found.near().to_lowercase().ends_with("design ") && !is_drawn(value);
+    is_style
+        || value.chars().all(|c| c.is_ascii_alphabetic() || "-_".contains(c))
+            && !is_random(value)
+            && (is_resource
+                || name.eq_ignore_ascii_case("token") && (is_parsed || follows_colon(found) && is_inflected(value)))
 }
 
 pub fn is_said_password(found: &Candidate) -> bool {
     let before = found.before.trim_end_matches(|c| QUOTES.contains(&c) || " :：".contains(c));
     let is_stated =
-        [" is", " was", " now", "是", "为", "為", "成", "--password"].iter().any(|end| before.ends_with(end));
+        [" is", " was", " now", "是", "为", "為", "成", "了", "--password"].iter().any(|end| before.ends_with(end));
     let is_word = found.value.chars().all(|c| c.is_alphabetic() || "-_/:=' ".contains(c));
     let is_odd = !is_word && found.value.len() >= 6;
     let is_long = found.value.len() >= if ends_line(found) { 6 } else { 9 };
@@ -123,6 +123,15 @@ pub fn is_said_password(found: &Candidate) -> bool {
         && !is_algorithm(found.value)
         && !found.value.contains("://")
         && if is_stated { is_odd || is_plain } else { is_odd && is_random(found.value) }
+}
+
+/// For wordings that fit prose too, and so count only with a value of letters and digits.
+pub fn is_odd_password(found: &Candidate) -> bool {
+    let value = found.value;
+    let is_place = value.contains(['/', '=']) || is_file_name(value);
+    value.len() >= 6
+        && is_random(value)
+        && !(is_place || is_common(value) || is_algorithm(value) || is_reference(found))
 }
 
 pub fn is_assigned_key(found: &Candidate) -> bool {
@@ -135,6 +144,7 @@ pub fn is_assigned_key(found: &Candidate) -> bool {
         && !is_count
         && !is_prose
         && !is_type(found)
+        && !is_code(found)
         && !is_named_thing(found)
         && !is_algorithm(found.value)
         && !is_reference(found)

@@ -42,6 +42,12 @@ pub fn is_among(words: &str, value: &str) -> bool {
     words.split(' ').any(|word| word.eq_ignore_ascii_case(value))
 }
 
+/// The words of `snake_case`, `kebab-case` or `camelCase`.
+pub fn words(name: &str) -> impl Iterator<Item = &str> {
+    let humps = name.as_bytes().chunk_by(|one, next| !(one.is_ascii_lowercase() && next.is_ascii_uppercase()));
+    humps.filter_map(|hump| str::from_utf8(hump).ok()).flat_map(|hump| hump.split(['_', '-']))
+}
+
 pub fn is_quoted(found: &Candidate) -> bool {
     found.before.ends_with(['"', '\'', '“', '「'])
 }
@@ -53,8 +59,8 @@ pub fn is_common(value: &str) -> bool {
         see ask use used set get read keep kept store stored saved same must should can will never always only do don't \
         your my our their this that pass password secret token key hidden hashed encrypted expired expires invalid \
         missing wrong incorrect correct valid changed change reset rotate rotated minimum min max run check enter write \
-        needed unknown weak strong sent shown ignored disabled enabled authorization_code";
-    is_among(WORDS, value.trim_end_matches(':'))
+        needed unknown weak strong sent shown ignored disabled enabled authorization_code await new post 1password";
+    is_among(WORDS, value.trim_end_matches([':', ')']))
 }
 
 /// A lower-case word with one of the endings of English prose.
@@ -73,14 +79,18 @@ pub fn is_reference(found: &Candidate) -> bool {
     let is_variable =
         |name: &str| is_name(&name.replace(|c: char| c.is_ascii_digit(), "")) && name == name.to_uppercase();
     let names_a_secret =
-        || ["pass", "pwd", "token", "secret", "key"].iter().any(|cue| value.to_lowercase().contains(cue));
+        || ["pass", "pw", "token", "secret", "key"].iter().any(|cue| value.to_lowercase().contains(cue));
+    let is_cut_short = value.ends_with("...") || found.after.starts_with("...") && value.ends_with(['-', '_']);
     ["${", "$(", "{{", "<", "~/", "./", "../", "&str", "$env:", "%("].iter().any(|start| value.starts_with(start))
         || value
             .strip_prefix(['$', '%'])
             .is_some_and(|name| is_variable(name.trim_end_matches('%')) || is_name(name) && names_a_secret())
         || value.starts_with('{') && value.ends_with('}')
+        || value.contains('/') && [".key", ".pem", ".json", ".txt"].iter().any(|suffix| value.ends_with(suffix))
         || value.starts_with('/') && value[1..].contains('/') && !value.contains(['+', '=']) && !is_mixed_case(value)
-        || value.chars().all(|c| "*xX.-_=>|{[\\".contains(c))
+        || value.chars().all(|c| "*xX.-_=>|{[\\#".contains(c))
+        || value.len() <= 12 && is_cut_short
+        || value.ends_with("-here") && value.contains("your-")
         || value.to_lowercase().starts_with("your") && names_a_secret() && !is_random(value)
         || is_variable(value) && value.contains('_') && names_a_secret()
         || !is_quoted(found)
@@ -99,6 +109,11 @@ pub fn is_reference(found: &Candidate) -> bool {
             && value.contains('.')
             && value.starts_with(char::is_lowercase)
             && names_a_secret()
+}
+
+pub fn is_file_name(value: &str) -> bool {
+    let is_suffix = |end: &str| (2..=4).contains(&end.len()) && end.bytes().all(|byte| byte.is_ascii_lowercase());
+    value.rsplit_once('.').is_some_and(|(_, end)| is_suffix(end))
 }
 
 fn is_mixed_case(value: &str) -> bool {

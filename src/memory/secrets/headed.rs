@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{
     Kind,
-    candidate::{Candidate, is_algorithm, is_common, is_drawn, is_inflected, is_random, is_reference},
+    candidate::{Candidate, is_algorithm, is_common, is_drawn, is_file_name, is_inflected, is_random, is_reference},
 };
 
 const MAX_HEADING_BYTES: usize = 200;
@@ -30,14 +30,11 @@ fn announced(line: &str) -> Option<Kind> {
 
 /// `is_sure`: nothing else can be meant, so that a plain word counts too.
 fn is_value(kind: Kind, value: &str, is_sure: bool) -> bool {
-    let is_file = value
-        .rsplit_once('.')
-        .is_some_and(|(_, end)| (2..=4).contains(&end.len()) && end.bytes().all(|byte| byte.is_ascii_lowercase()));
     let is_pin = value.bytes().all(|byte| byte.is_ascii_digit());
     let is_word = is_sure && !is_inflected(value) && !is_common(value) && !value.ends_with('.');
     value.len() >= 6
         && value.bytes().all(|byte| byte.is_ascii_graphic())
-        && !(is_file || value.ends_with(':') || value.contains("://") || is_algorithm(value))
+        && !(is_file_name(value) || value.ends_with(':') || value.contains("://") || is_algorithm(value))
         && !value.trim_end_matches('=').contains('=')
         && !is_reference(&Candidate { before: "", lead: "", value, after: "" })
         && match kind {

@@ -1,7 +1,9 @@
 //! Finding secrets and personal details in text, and telling them from ordinary technical text.
 
 mod assigned;
+mod bare;
 mod candidate;
+mod code;
 mod headed;
 mod patterns;
 mod rule;

@@ -3,19 +3,21 @@
 use super::{
     Kind,
     assigned::{
-        is_assigned_key, is_assigned_password, is_drawn_key, is_labelled_password, is_paired, is_said_password,
+        is_assigned_key, is_assigned_password, is_drawn_key, is_labelled_password, is_odd_password, is_paired,
+        is_said_password,
     },
+    bare::is_bare_token,
     candidate::{
         is_algorithm, is_card, is_command_password, is_drawn, is_inflected, is_random, is_reference, is_url_password,
         stands_alone,
     },
-    rule::{DIGITS, Rule, rule},
+    rule::{ANY, DIGITS, Rule, rule},
 };
 
 /// A value in quotes, or up to a space or the punctuation of a Chinese sentence.
 macro_rules! value {
     () => {
-        r#"(?:"([^"\r\n]+)"|'([^'\r\n]+)'|`([^`\r\n]+)`|(?u:“([^“”\r\n]+)”|「([^「」\r\n]+)」)|["']?([!#-&(-_a-~][!-_a-~]*))"#
+        r#"(?:"([^"\r\n]+)"|'([^'\r\n]+)'|`([^`\r\n]+)`|(?u:“([^“”\r\n]+)”|「([^「」\r\n]+)」)|["']?([!#-&(-_a-~](?u:[!-_a-~À-ɏ])*))"#
     };
 }
 /// Perhaps with the place that it is for, as in `DB_PASSWORD_PROD`.
@@ -59,14 +61,14 @@ macro_rules! paired {
 }
 macro_rules! said {
     () => {
-        concat!(r"(?:(?: (?:for|of|to|on) [^ \r\n]+(?: [^ \r\n]+){0,3}?)? (?:is|was)(?: now)?:? |[ \t]*(?u:[已经就都也还默认被]{0,3}(?:[修更]?改|重置|[设設][置定]?|更新|换)?[是为為成])(?::|(?u:：))?[ \t]*| )", value!())
+        concat!(r"(?:(?: (?:for|of|to|on) [^ \r\n]+(?: [^ \r\n]+){0,3}?)? (?:is|was)(?: now)?:? |[ \t]*(?u:[已经就都也还默认被]{0,3}(?:[修更]?改|重置|[设設][置定]?|更新|换)?[是为為成]了?)(?::|(?u:：))?[ \t]*| )", value!())
     };
 }
 
 const PASSWORD_CUES: &[&str] = &["pass", "pwd", "密码", "密碼", "口令", "授权码", "授權碼"];
 const KEY_CUES: &[&str] = &["secret", "token", "key", "密钥", "密鑰", "秘钥", "令牌"];
 
-pub static SECRETS: [(Kind, Rule); 27] = [
+pub static SECRETS: [(Kind, Rule); 34] = [
     (
         Kind::PrivateKey,
         rule(
@@ -106,12 +108,16 @@ pub static SECRETS: [(Kind, Rule); 27] = [
                 "age-secret",
                 "gsk_",
                 "xai-",
+                "shpat_",
+                "_v1_",
+                "dapi",
             ],
             concat!(
                 r"\b(?:A[KS]IA[0-9A-Z]{16}\b|LTAI[0-9A-Za-z]{12,}|AKID[0-9A-Za-z]{28,}|AIza[\w-]{30,}",
                 r"|gh[pousr]_[0-9A-Za-z]{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}|(?:xox[a-z]|xapp)-[\w-]{10,}",
                 r"|(?:[sr]k_(?:live|test)|whsec)_[0-9A-Za-z]{16,}|(?:npm_|hf_|gsk_|xai-)[0-9A-Za-z]{30,}|pypi-[\w-]{50,}",
                 r"|ya29\.[\w-]{20,}|SG\.[\w-]{16,}\.[\w-]{16,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*",
+                r"|(?:shpat_|do[opr]_v1_|dapi)[0-9a-f]{32,}",
                 r"|hooks\.slack\.com/services/[\w/]{20,}|AGE-SECRET-KEY-[0-9A-Z]{40,})",
             ),
             |_| true,
@@ -133,7 +139,7 @@ pub static SECRETS: [(Kind, Rule); 27] = [
         rule(
             &["authorization"],
             r#"(?i)authorization["']?: *["']?(?:basic|token|bearer) +([\w.~+/=-]{8,})"#,
-            |found| !is_reference(found),
+            |found| !is_reference(found) && !is_inflected(found.value),
         ),
     ),
     (
@@ -157,6 +163,7 @@ pub static SECRETS: [(Kind, Rule); 27] = [
             is_drawn(found.value) || found.value.len() >= 20 && !found.value.contains('-') && is_random(found.value)
         }),
     ),
+    (Kind::Password, rule(&["@tcp("], r"\w:([^\s:]+)@tcp\(", is_url_password)),
     (Kind::Password, rule(&["://"], r"://[^/:@\s]*:([^/\s]+)@", is_url_password)),
     (
         Kind::Password,
@@ -222,6 +229,42 @@ pub static SECRETS: [(Kind, Rule); 27] = [
             PASSWORD_CUES,
             concat!(r"(?i:pass(?:word|wd|phrase|code)|(?u:密码|密碼|口令|授权码))", said!()),
             is_said_password,
+        ),
+    ),
+    (
+        Kind::Password,
+        rule(
+            &["password", "pw", "requirepass"],
+            concat!(
+                r"(?i:password(?:(?: (?:for|of|on) \S+)? to|'s| ->?| (?u:→)) +|\| *password +\| +|\bpw *[:=] *|requirepass +)",
+                value!()
+            ),
+            is_odd_password,
+        ),
+    ),
+    (
+        Kind::Password,
+        rule(
+            &["password"],
+            r#"(?im)([!#-&(-_a-~]{6,64})["'`]? (?:is|as) (?:the|my|our) (?:\w+ ){0,2}password(?:[.,;]|\r?$| for )"#,
+            is_odd_password,
+        ),
+    ),
+    (
+        Kind::Password,
+        rule(
+            &["login with", "log in with", "credentials"],
+            r"(?i:log ?in with|credentials(?: are|:)) +[\w.@-]+ ?/ ?([!-~]+)",
+            is_odd_password,
+        ),
+    ),
+    (Kind::Password, rule(&["pin"], r"\bPIN(?: code|(?u:码))?(?: is |: *|(?u:：|是))(\d{4,8})\b", stands_alone)),
+    (
+        Kind::Token,
+        rule(
+            KEY_CUES,
+            concat!(key!(), r"(?: (?:for|of) [^:\r\n]{1,40}| \([^()\r\n]{1,30}\))(?:: +| = )", value!()),
+            |found| is_drawn(found.value) && is_assigned_key(found),
         ),
     ),
     (Kind::Token, rule(KEY_CUES, concat!(key!(), assigned!()), is_assigned_key)),
@@ -290,6 +333,7 @@ pub static SECRETS: [(Kind, Rule); 27] = [
         ),
     ),
     (Kind::IdNumber, rule(DIGITS, r"\b[0-8]\d\d-\d\d-\d{4}\b", stands_alone)),
+    (Kind::Token, rule(ANY, r"[\w+/-]{32,}={0,2}", is_bare_token)),
 ];
 
 pub static CONTACTS: [Rule; 2] = [

@@ -6,6 +6,7 @@ use regex::bytes::{Captures, Regex, RegexBuilder};
 
 use super::candidate::{Candidate, QUOTES, without_punctuation};
 
+pub const ANY: &[&str] = &[""];
 pub const DIGITS: &[&str] = &["0", "1", "2", "3", "4", "5", "6", "7", "8", "9"];
 
 /// The secret is the last group of the pattern that takes part, or else the whole match.
@@ -49,7 +50,9 @@ impl Rule {
             // A value that is turned down may itself be the name before a secret.
             let value_start = groups.iter().skip(1).flatten().last().map(|value| value.start());
             let secret = confirmed(groups);
-            from = value_start.filter(|_| secret.is_none() && whole.len() < 200).unwrap_or(whole.end);
+            from = value_start
+                .filter(|at| secret.is_none() && *at > whole.start && whole.len() < 200)
+                .unwrap_or(whole.end);
             found.extend(secret);
         }
         found

@@ -1,3 +1,5 @@
+use proptest::{prelude::*, test_runner::RngSeed};
+
 use super::*;
 
 fn found(text: &str) -> Vec<&str> {
@@ -49,6 +51,10 @@ fn finds_exactly_the_secret() {
         ("amex 3782-822463-10005", "3782-822463-10005"),
         ("卡号5555555555554444", "5555555555554444"),
         ("身份证11010519491231002X。", "11010519491231002X"),
+        ("password: ${DB_PASSWORD:-hunter2}", "-hunter2}"),
+        ("PIN: 482913", "482913"),
+        ("password: pässw0rd99", "pässw0rd99"),
+        ("secret = super_secret", "super_secret"),
         ("SSN 123-45-6789", "123-45-6789"),
     ] {
         assert_eq!(found(text), [secret], "{text}");
@@ -86,6 +92,17 @@ fn leaves_technical_text_alone() {
         "cache_key: 9f8e7d6c5b4a392817069f8e7d6c5b4a, key: 550e8400-e29b-41d4-a716-446655440000",
         "fields = ('password', 'username'); password = args[1]; token = token_hex(16)",
         "password: str = Field(min_length=8)\nPassword for staging: ask the team",
+        "password = input(\"Password: \"); print('Token: ' + token + '!')",
+        "this.apiKey = apiKey; OpenAI(api_key=api_key); login(password=new_password); token = refreshToken",
+        "const secret = vault.lookup; password = form.value\npassword = await hash(plain)",
+        "PGPASSWORD=$pw psql\npassword: !secret db\nprivate_key = certs/server.key\nPassword: 1Password",
+        "errors.password = \"Password is too short\"; { password: '请输入密码' }",
+        "Design token: color.primary.500. Authorization: Basic authentication is off",
+        "write the password to secrets2.yaml; argon2id is the password hash; credentials: config/prod2.json",
+        "fn login(password: string): void; AddedToken::from(a); hash_password::<Sha256>(b)",
+        "headers = {\"X-Api-Key\": api_key}; clientSecret: process.env.SECRET!, apiKey = config?.value",
+        "${API_TOKEN:?missing} ${DB_PASSWORD:-$OTHER} API_KEY=nvapi-... API_KEY='sk-or-v1-your-key-here'",
+        "DB_PASSWORD= # required",
         "docker login -p $TOKEN; redis-cli -h db ping; rows are identified by 'name'",
     ] {
         assert_eq!(found(text), [""; 0], "{text}");
@@ -138,6 +155,19 @@ fn finds_a_secret_however_it_is_written_down() {
     check("Xk29fjq77", &anywhere);
     check("letmein", &anywhere);
     check("Abc12345", &["数据库密码…，别外传", "DB_PASSWORD_EU=…", "## Staging password\n\n…\n"]);
+    check(
+        "Xk29fjq77",
+        &[
+            "I set the password to ….",
+            "Use … as the password",
+            "… is the admin password.",
+            "| password | … |",
+            "pw: …",
+            "log in with admin / …",
+            "root:…@tcp(db:3306)/app",
+            "密码改成了…",
+        ],
+    );
     check("888888", &["账号 admin 密码 …"]);
     for bracketed in ["Summer(2024)", "Admin[123]"] {
         check(bracketed, &["password=…", "password: …", "(password: …)"]);
@@ -150,6 +180,8 @@ fn finds_a_secret_however_it_is_written_down() {
                 "STRIPE_KEY=…",
                 "client-key-data: …",
                 "key 是 …",
+                "API key (prod): …",
+                "The token for staging: …",
                 "https://…@host/a.git",
                 "https://host/a?key=…",
             ],
@@ -173,4 +205,43 @@ fn a_title_can_say_that_the_content_is_a_secret() {
         }
     }
     assert_eq!(find("Fix password reset", "9fceb02d"), []);
+}
+
+#[test]
+fn tells_a_token_without_a_name_from_what_is_public() {
+    let token = "q7R8a1Bc3DeFg7Hi9JkLm3No5PxyZ2wv";
+    for form in ["…", "Call staging with ….", "调用接口用「…」", "Cookie: session=…; a=b", "https://host/a?sv=1&sig=…"]
+    {
+        assert_eq!(found(&form.replace('…', token)), [token], "{form}");
+    }
+    assert_eq!(found(&format!("use lin_api_{token}")), [format!("lin_api_{token}")]);
+    for form in [
+        "The sheet's id is …",
+        "folderId: …",
+        "https://docs.example/d/…/edit?list=…",
+        "integrity sha512-…==",
+        "SHA256:…",
+        "ssh-ed25519 AAAA… me",
+        "公钥是…",
+        "dist/….js",
+        "-----BEGIN CERTIFICATE-----\n……\n……\n…\n-----END CERTIFICATE-----",
+        "convertUtf8ToBase64UrlSafeStringAsync and 0x5aAeb6053F3E94C9b9A09f33669435E7Ef1BeAed",
+        "TheBloke/Llama-2-7B-Chat-GGUF/Q4_K_M",
+    ] {
+        assert_eq!(found(&form.replace('…', token)), [""; 0], "{form}");
+    }
+}
+
+/// PROPTEST_CASES asks for more cases.
+#[test]
+fn any_text_gives_whole_characters_in_order() {
+    let config = ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() };
+    let pieces = "((password|token|api_key|pw|密码|是|is the|to|mysql -p|://|@|:|=|：|\"|'|“|\\(|\\)|\n|é|Xk29fjq77|[a-zA-Z0-9]{32}|\\PC) ?){0,12}";
+    proptest!(config, |(text in pieces)| {
+        let mut from = 0;
+        for (_, range) in find("Password", &text) {
+            prop_assert!(from <= range.start && text.get(range.clone()).is_some_and(|secret| !secret.is_empty()));
+            from = range.end;
+        }
+    });
 }

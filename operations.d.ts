@@ -655,7 +655,7 @@ export interface Operations {
        */
       id: string
     }
-    result: PlacedMemory
+    result: ForgottenMemory
   }
   /**
    * Moves a record back from the archive.
@@ -2009,6 +2009,24 @@ export interface FoundSecret {
    */
   field: string
   count: number
+}
+export interface ForgottenMemory {
+  id: string
+  kind: MemoryKind
+  title: string
+  path: string
+  /**
+   * Null for a global record.
+   */
+  project: string | null
+  /**
+   * Null if nothing was committed.
+   */
+  commit: string | null
+  /**
+   * The id of the global record that it had replaced in its project, which counts there again.
+   */
+  uncovers: string | null
 }
 export interface PlacedMemory {
   id: string

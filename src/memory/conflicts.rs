@@ -11,9 +11,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
+    drafts::{self, Stage},
     edit::users_alone,
     history::{self, FileChange},
-    record::{Sensitivity, set_field},
+    record::{Sensitivity, readable, set_field},
     records::Viewer,
     store::Store,
     uncommitted,
@@ -51,22 +52,17 @@ pub struct Conflict {
 }
 
 pub fn list(store: &Store, viewer: &Viewer) -> Result<Vec<Conflict>> {
-    let mut conflicts = Vec::new();
-    for path in store.unmerged()? {
-        if !viewer.is_model
-            || history::allowed(store, &[&path], &STAGES, &store.layout.skills, |record| viewer.sees(record))?[0]
-        {
-            let [_, ours, theirs] =
-                sides(store, &path)?.map(|side| side.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()));
-            conflicts.push(Conflict { path, ours, theirs });
-        }
+    let mut paths = store.unmerged()?;
+    if viewer.is_model {
+        // A draft may have grown from another project's records.
+        let promoted = drafts::folder(store, Stage::Enabled);
+        let mut seen = history::allowed(store, &paths, &STAGES, &promoted, |record| viewer.sees(record))?.into_iter();
+        paths.retain(|_| seen.next() == Some(true));
     }
-    Ok(conflicts)
-}
-
-fn sides(store: &Store, path: &str) -> Result<[Option<Vec<u8>>; 3]> {
-    let mut blobs = store.blobs(&STAGES.map(|stage| format!("{stage}:{path}")))?.into_iter();
-    Ok(STAGES.map(|_| blobs.next().flatten()))
+    let text = |side: &Option<Vec<u8>>| Some(readable(side.as_ref()?));
+    let sides = store.blobs(&paths, &STAGES[1..])?;
+    let conflict = |(path, sides): (String, &[_])| Conflict { path, ours: text(&sides[0]), theirs: text(&sides[1]) };
+    Ok(paths.into_iter().zip(sides.chunks(2)).map(conflict).collect())
 }
 
 pub struct Settled {
@@ -86,7 +82,8 @@ pub fn resolve(store: &Store, viewer: &Viewer, typed: &str, strategy: Strategy) 
     }
     let change = FileChange { path: path.clone(), change: "changed" };
     history::require_own(store, viewer, &[change], &STAGES, "settle that conflict")?;
-    let (file, [base, ours, theirs]) = (store.layout.path(&path), sides(store, &path)?);
+    let (file, mut sides) = (store.layout.path(&path), store.blobs(&[&path], &STAGES)?.into_iter());
+    let [base, ours, theirs] = STAGES.map(|_| sides.next().flatten());
     let present = disk::optional(fs::read(&file).on("read", &file))?;
     let kept = match present {
         _ if strategy == Strategy::Edited && viewer.is_model => return Err(users_alone("commit their own edits")),
@@ -114,8 +111,7 @@ pub fn resolve(store: &Store, viewer: &Viewer, typed: &str, strategy: Strategy) 
 }
 
 fn require_no_markers(path: &str, bytes: &[u8]) -> Result<()> {
-    let text = text::decode(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes));
-    if text.lines().any(|line| ["<<<<<<<", ">>>>>>>"].iter().any(|marker| line.starts_with(marker))) {
+    if readable(bytes).lines().any(|line| ["<<<<<<<", ">>>>>>>"].iter().any(|marker| line.starts_with(marker))) {
         return Err(Error::new(Code::Conflict, format!("{path} still has conflict markers"))
             .hint("take them out, or choose ours, theirs or both"));
     }
@@ -124,7 +120,7 @@ fn require_no_markers(path: &str, bytes: &[u8]) -> Result<()> {
 
 /// Like neither side, nor what git wrote. A git too old to note what it wrote makes each marked file count as edited.
 fn is_edited(store: &Store, path: &str, bytes: &[u8], sides: [&Option<Vec<u8>>; 2]) -> Result<bool> {
-    let written = store.blobs(&[format!("AUTO_MERGE:{path}")])?;
+    let written = store.blobs(&[path], &["AUTO_MERGE"])?;
     let lines =
         |bytes| <[u8]>::split(bytes, |byte| *byte == b'\n').map(|line| line.strip_suffix(b"\r").unwrap_or(line));
     Ok(!written.iter().chain(sides).flatten().any(|known| lines(known).eq(lines(bytes))))
@@ -148,7 +144,7 @@ pub(super) fn conclude(writer: &mut Writer) -> Result<Option<String>> {
 
 /// Every line of both bodies, under one frontmatter that is still valid.
 fn join(store: &Store, sides: [&[u8]; 3]) -> Result<String> {
-    let [base, ours, theirs] = sides.map(text::decode);
+    let [base, ours, theirs] = sides.map(|side| text::decode(side).map(|text| text.replace("\r\n", "\n")));
     let texts = [base?, ours?, theirs?];
     let [base, Ok(ours), Ok(theirs)] = texts.each_ref().map(|text| Frontmatter::parse(text)) else {
         return union(store, texts.each_ref().map(|text| &**text));

@@ -7,14 +7,15 @@ use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
-    edit::{Text, slug},
     privacy::{self, Gate, Verdict},
     record::{Record, tidy},
     store::{Store, below},
+    version::{Text, slug},
     writer::{Step, Writer},
 };
 use crate::{
     error::{Code, Error, Result},
+    frontmatter::Frontmatter,
     skill::{Document, Location, Severity, audit::audit, find, forge::Blueprint},
     text::{one_line, shorten},
 };
@@ -54,6 +55,21 @@ pub struct Outline<'a> {
     pub replaces: bool,
 }
 
+impl Outline<'_> {
+    /// Models often hand in a whole SKILL.md. Its frontmatter then fills in what was not given apart.
+    fn without_frontmatter(mut self) -> Self {
+        if let Ok(front) = Frontmatter::parse(&self.text.content)
+            && let Some(description) = front.text("description")
+        {
+            self.description.get_or_insert(description.into());
+            self.name = self.name.or(front.text("name").map(|name| name_for(&name)));
+            self.text.tags.extend(front.list("tags"));
+            self.text.content = front.body.to_owned();
+        }
+        self
+    }
+}
+
 pub(super) fn folder(store: &Store, stage: Stage) -> String {
     format!("{}/{}", store.layout.skills, if stage == Stage::Draft { "drafts" } else { "enabled" })
 }
@@ -82,7 +98,7 @@ fn named(store: &Store, stage: Stage, name: &str) -> Result<Learned> {
 }
 
 pub fn draft(store: &Store, outline: Outline, mut gate: Gate) -> Result<(Learned, Verdict, Option<String>)> {
-    let Outline { name, description, mut text, records, replaces } = outline;
+    let Outline { name, description, mut text, records, replaces } = outline.without_frontmatter();
     let lead = records
         .first()
         .filter(|_| text.content.trim().is_empty())

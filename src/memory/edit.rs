@@ -1,44 +1,26 @@
 //! Writing records: new ones, new versions, and moves to and from the archive.
 
-use std::{
-    hash::{BuildHasher, RandomState},
-    path::PathBuf,
-};
+use std::path::PathBuf;
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
-use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
 use super::{
-    privacy::{self, Gate, Verdict},
-    record::{self, FORMAT_VERSION, Kind, MAX_FILE_BYTES, Record, Sensitivity, State, time_text},
+    privacy::Gate,
+    record::{self, Kind, MAX_FILE_BYTES, Record, Sensitivity, State, time_text},
     records::{View, Viewer},
     shelf::Shelf,
     store::Store,
+    version::{self, Placed, Saved, Text, Version, message, new_id},
     writer::{Step, Writer},
 };
 use crate::{
     disk,
     error::{Code, Error, Result},
-    frontmatter::{self, Frontmatter},
-    text::{one_line, shorten},
+    frontmatter::Frontmatter,
 };
-
-const MAX_CONTENT_BYTES: usize = 1 << 20;
-const MAX_LINE_CHARS: usize = 500;
-const MAX_TAGS: usize = 24;
-const MAX_SLUG_BYTES: usize = 48;
-
-/// What a record says.
-#[derive(Default)]
-pub struct Text {
-    pub title: String,
-    pub content: String,
-    pub tags: Vec<String>,
-    pub source: Option<String>,
-}
 
 #[derive(Default)]
 pub struct Revision {
@@ -52,77 +34,18 @@ pub struct Revision {
 }
 
 #[derive(Serialize, JsonSchema)]
-#[schemars(rename = "SavedMemory")]
-pub struct Saved {
+#[schemars(rename = "ForgottenMemory")]
+pub struct Forgotten {
     #[serde(flatten)]
     pub placed: Placed,
-    /// The id of the version that it replaces.
-    pub supersedes: Option<String>,
-    #[serde(flatten)]
-    pub verdict: Verdict,
-}
-
-#[derive(Serialize, JsonSchema)]
-#[schemars(rename = "PlacedMemory")]
-pub struct Placed {
-    pub id: String,
-    pub kind: Kind,
-    pub title: String,
-    pub path: PathBuf,
-    /// Null for a global record.
-    pub project: Option<String>,
-    /// Null if nothing was committed.
-    pub commit: Option<String>,
+    /// The id of the global record that it had replaced in its project, which counts there again.
+    pub uncovers: Option<String>,
 }
 
 pub struct Editor<'a> {
     pub store: &'a Store<'a>,
     pub shelf: &'a Shelf,
     pub viewer: Viewer,
-}
-
-struct Version {
-    kind: Kind,
-    text: Text,
-    verdict: Verdict,
-    project: Option<String>,
-    expires: Option<Timestamp>,
-    supersedes: Option<String>,
-    /// Keys that the user added to the version before.
-    inherited: Map<String, Value>,
-}
-
-impl Text {
-    /// Checked against the limits, and through the gate.
-    pub(super) fn screened(self, gate: &mut Gate) -> Result<Self> {
-        let mut lines = std::iter::once(&self.title).chain(&self.tags).chain(&self.source);
-        let too_large = |cause: &str| Err(Error::new(Code::TooLarge, cause));
-        if self.content.len() > MAX_CONTENT_BYTES {
-            return too_large("the content is over the limit of 1 MiB");
-        } else if lines.any(|line| line.chars().nth(MAX_LINE_CHARS).is_some()) {
-            return too_large("a title, tag or source is over the limit of 500 characters");
-        }
-        let mut tags = Vec::new();
-        for tag in self.tags.iter().map(|tag| one_line(tag)).filter(|tag| !tag.is_empty()) {
-            let tag = gate.pass("tags", &tag);
-            if !tags.contains(&tag) {
-                tags.push(tag);
-            }
-            if tags.len() > MAX_TAGS {
-                return too_large("the tags are over the limit of 24");
-            }
-        }
-        let text = Self {
-            title: gate.pass("title", &one_line(&self.title)),
-            content: gate.pass_under(&one_line(&self.title), "content", &record::tidy(&self.content)),
-            source: self.source.map(|source| gate.pass("source", &one_line(&source))),
-            tags,
-        };
-        match [("title", &text.title), ("content", &text.content)].iter().find(|(_, text)| text.trim().is_empty()) {
-            Some((field, _)) => Err(Error::invalid(format!("the {field} is empty"))),
-            None => Ok(text),
-        }
-    }
 }
 
 impl<'a> Editor<'a> {
@@ -157,6 +80,11 @@ impl<'a> Editor<'a> {
         let (mut writer, view) = self.begin(id)?;
         let old = view.find(id, false)?;
         require_current(&view, old)?;
+        // The new version names the old by its id, and would so supersede a copy of its file too.
+        if let Some(copy) = view.live().find(|other| other.id == old.id && other.path != old.path) {
+            let cause = format!("{} has the same id as {}", old.path, copy.path);
+            return Err(Error::new(Code::Ambiguous, cause).hint("take the `id` line out of one, or forget it"));
+        }
         let keeps_content = merges || content.is_none();
         let text = Text {
             title: title.unwrap_or_else(|| old.title.clone()),
@@ -172,10 +100,9 @@ impl<'a> Editor<'a> {
         };
         let text = text.screened(&mut gate)?;
         let file = read(writer.store, old)?;
-        let mut inherited = Frontmatter::parse(&file).map_err(record::unreadable)?.fields;
+        let inherited = version::inherited(Frontmatter::parse(&file).map_err(record::unreadable)?.fields, &mut gate);
         // Marking a record by hand as secret says something of its subject, which an update does not change.
         let is_marked = old.sensitivity > Some(Sensitivity::Public) && !old.content.contains("<REDACTED>");
-        screen_values(inherited.iter_mut().filter(|(key, _)| !is_own_key(key)).map(|(_, value)| value), &mut gate);
         let mut verdict = gate.close()?;
         if keeps_content || is_marked {
             verdict.sensitivity = verdict.sensitivity.max(old.sensitivity.unwrap_or_default());
@@ -188,35 +115,62 @@ impl<'a> Editor<'a> {
             None => pending.and_then(|time| Timestamp::from_millisecond(time).ok()),
         };
         let id = new_id();
-        let retire = (project == old.project).then(|| retired(&file, old, &id)).transpose()?;
+        let retire = (project == old.project).then(|| retired(writer.store, old, &id)).transpose()?;
         let version =
             Version { kind: old.kind, text, verdict, project, expires, supersedes: Some(old.id.clone()), inherited };
         version.save(&mut writer, &id, retire)
     }
 
-    /// Moves a record to the archive, or back from it. A model forgets a global record for its own project alone.
-    pub fn shelve(self, id: &str, archives: bool) -> Result<Placed> {
+    /// Moves a record to the archive. A model forgets a global record for its own project alone.
+    pub fn forget(self, id: &str) -> Result<Forgotten> {
         let (mut writer, view) = self.begin(id)?;
-        let (record, layout) = (view.find(id, !archives)?, &writer.store.layout);
-        let is_confined = view.viewer.is_model && !view.viewer.owns(record);
-        let is_hidden = !record.is_archived && !record.forgotten_in.is_empty();
-        if record.is_archived == archives && !is_hidden {
-            let state = if archives { "already" } else { "not" };
-            return Err(Error::not_found(format!("the memory `{}` is {state} forgotten", record.id)));
-        }
-        if !archives && is_confined {
-            return Err(users_alone("restore a global memory"));
-        }
-        if archives && view.viewer.is_model {
+        let (record, store, viewer) = (view.find(id, false)?, writer.store, &view.viewer);
+        if record.is_archived {
+            return Err(Error::not_found(format!("the memory `{}` is already forgotten", record.id)));
+        } else if viewer.is_model {
             require_current(&view, record)?;
         }
-        if is_confined || is_hidden && !archives {
-            return hide(&mut writer, record, &view.viewer.project, archives);
+        let hidden = |global: &Record| {
+            forgotten_in(store, global, global.forgotten_in.iter().chain([&viewer.project]).collect())
+        };
+        let mut covered = view.covered(record);
+        let (mut steps, mut path) = (Vec::new(), record.path.clone());
+        if viewer.is_model && !viewer.owns(record) {
+            steps.push(hidden(record)?);
+        } else {
+            // To a model its version and the global one are one memory. The user forgets it to have theirs back.
+            steps.extend(covered.take_if(|_| viewer.is_model).map(hidden).transpose()?);
+            path = moved(store, record, &store.layout.archive);
+            steps.push(Step::Move(record.path.clone(), path.clone()));
         }
-        let (root, verb) = if archives { (&layout.archive, "forget") } else { (&layout.memory, "restore") };
-        let path = format!("{root}/{}", layout.record_name(&record.path).unwrap_or_default().0);
-        let commit = writer.apply(&[Step::Move(record.path.clone(), path.clone())], &message(verb, &record.title))?;
-        Ok(Placed { commit, ..Placed::of(record, layout.path(&path)) })
+        let commit = writer.apply(&steps, &message("forget", &record.title))?;
+        let placed = Placed { commit, ..Placed::of(record, store.layout.path(&path)) };
+        Ok(Forgotten { placed, uncovers: covered.map(|global| global.id.clone()) })
+    }
+
+    /// Moves a record back from the archive. A global one that models have forgotten comes back here if it is
+    /// forgotten here, or else everywhere.
+    pub fn restore(self, id: &str) -> Result<Placed> {
+        let (mut writer, view) = self.begin(id)?;
+        let (record, store, here) = (view.find(id, true)?, writer.store, &view.viewer.project);
+        if !record.is_archived && record.forgotten_in.is_empty() {
+            return Err(Error::not_found(format!("the memory `{}` is not forgotten", record.id)));
+        } else if view.viewer.is_model && !view.viewer.owns(record) {
+            return Err(users_alone("restore a global memory"));
+        }
+        let (mut steps, path) = (Vec::new(), moved(store, record, &store.layout.memory));
+        if record.forgotten_in.contains(here) {
+            steps.push(forgotten_in(
+                store,
+                record,
+                record.forgotten_in.iter().filter(|other| *other != here).collect(),
+            )?);
+        } else if !record.is_archived {
+            steps.push(forgotten_in(store, record, Vec::new())?);
+        }
+        steps.extend(record.is_archived.then(|| Step::Move(record.path.clone(), path.clone())));
+        let commit = writer.apply(&steps, &message("restore", &record.title))?;
+        Ok(Placed { commit, ..Placed::of(record, store.layout.path(&path)) })
     }
 
     /// Makes a record global, or this project's.
@@ -228,15 +182,11 @@ impl<'a> Editor<'a> {
         let mut steps = Vec::new();
         if project != record.project {
             let changes = [("project", json!(project)), ("updatedAt", time_text(Timestamp::now()).into())];
-            steps.push(Step::Write(
-                record.path.clone(),
-                record::with_fields(&read(writer.store, record)?, &changes)?.into(),
-            ));
+            steps.push(changed(writer.store, record, &changes)?);
         }
         // A global record that this one replaced in one project is now replaced in all.
-        let earlier = std::iter::successors(Some(record), |later| view.find(later.supersedes.as_ref()?, false).ok());
-        for old in earlier.skip(1).take(1000).filter(|old| is_global && old.is_active && old.id != record.id) {
-            steps.push(retired(&read(writer.store, old)?, old, &record.id)?);
+        for old in view.earlier(record).take_while(|_| is_global).filter(|old| old.is_active) {
+            steps.push(retired(writer.store, old, &record.id)?);
         }
         let commit = writer.apply(&steps, &message(if is_global { "global" } else { "local" }, &record.title))?;
         Ok(Placed { commit, project, ..Placed::of(record, writer.store.layout.path(&record.path)) })
@@ -244,28 +194,18 @@ impl<'a> Editor<'a> {
 
     /// The records are read under the lock, so that two writers never both change the same version.
     fn begin(self, id: &str) -> Result<(Writer<'a>, View)> {
-        let mut view = View::new(self.shelf.records(self.store), self.viewer);
-        if !self.store.exists() {
-            view.find(id, false)?;
+        let writer = self.store.exists().then(|| Writer::begin(self.store)).transpose()?;
+        let view = View::new(self.shelf.records(self.store), self.viewer);
+        match writer {
+            Some(writer) => Ok((writer, view)),
+            // A mistyped id makes no repository.
+            None => {
+                view.find(id, false)?;
+                let writer = Writer::begin(self.store)?;
+                Ok((writer, View::new(self.shelf.records(self.store), view.viewer)))
+            }
         }
-        let writer = Writer::begin(self.store)?;
-        view.records = self.shelf.records(self.store);
-        Ok((writer, view))
     }
-}
-
-/// Takes a global record out of one project, or brings it back: there if it is hidden there, or else everywhere.
-fn hide(writer: &mut Writer, record: &Record, project: &String, hides: bool) -> Result<Placed> {
-    let mut projects = record.forgotten_in.clone();
-    if hides {
-        projects.push(project.clone());
-    } else {
-        projects.retain(|other| other != project && record.forgotten_in.contains(project));
-    }
-    let change = ("forgottenIn", json!((!projects.is_empty()).then_some(projects)));
-    let step = Step::Write(record.path.clone(), record::with_fields(&read(writer.store, record)?, &[change])?.into());
-    let commit = writer.apply(&[step], &message(if hides { "forget" } else { "restore" }, &record.title))?;
-    Ok(Placed { commit, ..Placed::of(record, writer.store.layout.path(&record.path)) })
 }
 
 impl Placed {
@@ -275,78 +215,30 @@ impl Placed {
     }
 }
 
-const OWN_KEYS: [&str; 16] = [
-    "kind",
-    "title",
-    "branch",
-    "source",
-    "tags",
-    "createdAt",
-    "id",
-    "updatedAt",
-    "status",
-    "supersedes",
-    "supersededBy",
-    "expiresAt",
-    "sensitivity",
-    "project",
-    "forgottenIn",
-    "formatVersion",
-];
-
-fn is_own_key(key: &str) -> bool {
-    OWN_KEYS.iter().any(|own| own.eq_ignore_ascii_case(key))
-}
-
-fn screen_values<'a>(values: impl Iterator<Item = &'a mut Value>, gate: &mut Gate) {
-    let mut values: Vec<_> = values.collect();
-    while let Some(value) = values.pop() {
-        match value {
-            Value::String(text) => *text = gate.pass("frontmatter", text),
-            Value::Array(items) => values.extend(items),
-            Value::Object(fields) => values.extend(fields.values_mut()),
-            _ => {}
-        }
-    }
-}
-
-impl Version {
-    /// The new file is written first: should the old one then stay unmarked, the new one still supersedes it.
-    fn save(self, writer: &mut Writer, id: &str, retire: Option<Step>) -> Result<Saved> {
-        let Self { kind, text, verdict, project, expires, supersedes, inherited } = self;
-        let (store, now) = (writer.store, Timestamp::now());
-        let own = json!({
-            "kind": kind, "title": text.title, "branch": store.branch()?, "source": text.source,
-            "tags": (!text.tags.is_empty()).then_some(&text.tags), "createdAt": time_text(now), "id": id,
-            "updatedAt": time_text(now), "status": "active", "supersedes": supersedes,
-            "expiresAt": expires.map(time_text), "sensitivity": verdict.sensitivity, "project": project,
-            "formatVersion": FORMAT_VERSION,
-        });
-        let mut fields = own.as_object().cloned().unwrap_or_default();
-        fields.retain(|_, value| !value.is_null());
-        fields.extend(inherited.into_iter().filter(|(key, _)| !is_own_key(key)));
-        let file = frontmatter::render(&fields, &format!("\n{}\n", text.content));
-        let slug = Some(slug(&text.title)).filter(|slug| !slug.is_empty()).unwrap_or_else(|| "untitled".into());
-        let path =
-            format!("{}/{kind}/{}-{slug}-{}.md", store.layout.memory, now.strftime("%Y-%m-%dT%H-%M-%SZ"), &id[..8]);
-        store.layout.record(&path, file.as_bytes())?;
-        let steps: Vec<Step> = std::iter::once(Step::Write(path.clone(), file.into())).chain(retire).collect();
-        let verb = if supersedes.is_some() { "update".into() } else { kind.to_string() };
-        let commit = writer.apply(&steps, &message(&verb, &text.title))?;
-        let placed =
-            Placed { id: id.to_owned(), kind, title: text.title, path: store.layout.path(&path), project, commit };
-        Ok(Saved { placed, supersedes, verdict })
-    }
-}
-
 fn read(store: &Store, record: &Record) -> Result<String> {
     disk::read_text(&store.layout.path(&record.path), MAX_FILE_BYTES)
 }
 
-fn retired(file: &str, old: &Record, successor: &str) -> Result<Step> {
+fn changed(store: &Store, record: &Record, changes: &[(&str, Value)]) -> Result<Step> {
+    Ok(Step::Write(record.path.clone(), record::with_fields(&read(store, record)?, changes)?.into()))
+}
+
+fn retired(store: &Store, old: &Record, successor: &str) -> Result<Step> {
     let now = time_text(Timestamp::now());
-    let changes = [("updatedAt", now.into()), ("status", "superseded".into()), ("supersededBy", successor.into())];
-    Ok(Step::Write(old.path.clone(), record::with_fields(file, &changes)?.into()))
+    changed(
+        store,
+        old,
+        &[("updatedAt", now.into()), ("status", "superseded".into()), ("supersededBy", successor.into())],
+    )
+}
+
+fn forgotten_in(store: &Store, record: &Record, projects: Vec<&String>) -> Result<Step> {
+    changed(store, record, &[("forgottenIn", json!((!projects.is_empty()).then_some(projects)))])
+}
+
+/// The record's path under another root.
+fn moved(store: &Store, record: &Record, root: &str) -> String {
+    format!("{root}/{}", store.layout.record_name(&record.path).unwrap_or_default().0)
 }
 
 fn require_current(view: &View, record: &Record) -> Result<()> {
@@ -356,7 +248,7 @@ fn require_current(view: &View, record: &Record) -> Result<()> {
             Err(Error::not_found(format!("the memory `{}` is forgotten", record.id)).hint("restore it first"))
         }
         State::Superseded => {
-            let latest = std::iter::successors(view.successor(record), |next| view.successor(next)).take(1000).last();
+            let latest = view.later(record).last().filter(|latest| latest.is_active);
             let hint = latest.map_or("search for its newer version".into(), |latest| format!("use `{}`", latest.id));
             Err(Error::new(Code::Conflict, format!("the memory `{}` has been superseded", record.id)).hint(hint))
         }
@@ -370,26 +262,4 @@ fn expiry(typed: Option<&str>) -> Result<Option<Timestamp>> {
 
 pub(super) fn users_alone(act: &str) -> Error {
     Error::new(Code::Forbidden, format!("only the user may {act}")).hint("ask them to do it")
-}
-
-fn message(verb: &str, title: &str) -> String {
-    format!("memory({verb}): {}", shorten(&privacy::redact(&one_line(title)), 100))
-}
-
-/// The title's ASCII words, without any secret among them. It may be empty.
-pub(super) fn slug(title: &str) -> String {
-    let plain: String = privacy::redact(title).nfkd().filter(|c| !is_combining_mark(*c) && *c != '\'').collect();
-    let words: Vec<&str> = plain.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let mut slug = words.join("-").to_ascii_lowercase();
-    if slug.len() > MAX_SLUG_BYTES {
-        slug.truncate(slug[..=MAX_SLUG_BYTES].rfind('-').unwrap_or(MAX_SLUG_BYTES));
-    }
-    slug
-}
-
-/// A random UUID. The standard library keys each of these hashers from the system's randomness.
-fn new_id() -> String {
-    let [high, low] = [0, 1].map(|half| RandomState::new().hash_one((half, Timestamp::now())));
-    let digits = format!("{:016x}{:016x}", high & !0xf000 | 0x4000, low >> 2 | 1 << 63);
-    [0..8, 8..12, 12..16, 16..20, 20..32].map(|part| &digits[part]).join("-")
 }

@@ -1,5 +1,7 @@
 //! Branches, differences and undoing. History is only ever added to.
 
+use std::collections::HashSet;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -57,7 +59,7 @@ pub fn switch(store: &Store, viewer: &Viewer, name: &str, creates: bool) -> Resu
     } else if viewer.is_model {
         return Err(users_alone("create a branch"));
     }
-    let (writer, name) = (Writer::begin(store)?, name.trim());
+    let (mut writer, name) = (Writer::begin(store)?, name.trim());
     writer.require_finished()?;
     let is_valid = !name.starts_with('-')
         && !name.contains('\0')
@@ -90,12 +92,17 @@ pub fn switch(store: &Store, viewer: &Viewer, name: &str, creates: bool) -> Resu
         }
     };
     let switch = ["switch", "--quiet", "--no-overwrite-ignore"].into_iter().chain(arguments);
-    writer.run(switch).map(drop).map_err(as_conflict)
+    writer.run(switch).map_err(as_conflict)?;
+    writer.pay();
+    Ok(())
 }
 
 /// Git's refusal to overwrite the user's changes, under the code that says so.
 pub(super) fn as_conflict(error: Error) -> Error {
-    if error.cause.contains("would be overwritten") { Error { code: Code::Conflict, ..error } } else { error }
+    if !error.cause.contains("would be overwritten") {
+        return error;
+    }
+    Error { code: Code::Conflict, ..error }.hint("commit your changes with git in the store, then try again")
 }
 
 pub fn diff(store: &Store, viewer: &Viewer, from: &str, to: &str) -> Result<Vec<FileChange>> {
@@ -116,7 +123,7 @@ fn trees(store: &Store, commits: [Option<&str>; 2]) -> Result<Vec<String>> {
     commits.into_iter().map(|commit| commit.map_or_else(empty, |commit| Ok(commit.to_owned()))).collect()
 }
 
-fn changes(store: &Store, from: Option<&str>, to: Option<&str>) -> Result<Vec<FileChange>> {
+pub(super) fn changes(store: &Store, from: Option<&str>, to: Option<&str>) -> Result<Vec<FileChange>> {
     let trees = trees(store, [from, to])?;
     let listed = store.list(&["diff-tree", "-r", "-z", "--name-status", &trees[0], &trees[1]])?;
     let change = |letter: &str| match letter {
@@ -130,14 +137,13 @@ fn changes(store: &Store, from: Option<&str>, to: Option<&str>) -> Result<Vec<Fi
 /// For each path: whether it lies in `folder`, or is a record that `accepts` takes in each of the `revisions`.
 pub(super) fn allowed(
     store: &Store,
-    paths: &[&str],
+    paths: &[impl AsRef<str>],
     revisions: &[&str],
     folder: &str,
     accepts: impl Fn(&Record) -> bool,
 ) -> Result<Vec<bool>> {
-    let names = paths.iter().flat_map(|path| revisions.iter().map(move |revision| format!("{revision}:{path}")));
-    let blobs = store.blobs(&names.collect::<Vec<_>>())?;
-    let verdicts = paths.iter().zip(blobs.chunks(revisions.len())).map(|(path, versions)| {
+    let blobs = store.blobs(paths, revisions)?;
+    let verdicts = paths.iter().map(AsRef::as_ref).zip(blobs.chunks(revisions.len())).map(|(path, versions)| {
         let mut versions = versions.iter().flatten().peekable();
         below(folder, path).is_some()
             || versions.peek().is_some()
@@ -181,7 +187,8 @@ pub fn rollback(store: &Store, viewer: &Viewer, reference: &str, dry: bool) -> R
     if paths.is_empty() {
         return Err(Error::invalid(format!("{short} changes nothing")));
     }
-    if let Some(path) = store.uncommitted()?.iter().find(|path| paths.contains(path)) {
+    let uncommitted: HashSet<String> = store.uncommitted()?.into_iter().collect();
+    if let Some(path) = paths.iter().find(|path| uncommitted.contains(*path)) {
         return Err(
             Error::new(Code::Conflict, format!("{path} has uncommitted changes")).hint("commit or discard them first")
         );

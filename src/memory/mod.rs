@@ -15,6 +15,7 @@ mod secrets;
 mod shelf;
 mod store;
 mod uncommitted;
+pub mod version;
 mod writer;
 
 pub use record::{Kind, Record, Sensitivity, State};

@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 use crate::{
     error::{Code, Error, Result},
     frontmatter::{self, Fault, Frontmatter},
-    text::shorten,
+    text::{self, shorten},
 };
 
 pub(super) const FORMAT_VERSION: u64 = 1;
@@ -153,6 +153,11 @@ fn damaged(cause: String, line: usize) -> Error {
 
 pub(super) fn unreadable(fault: Fault) -> Error {
     damaged(fault.cause, fault.line)
+}
+
+/// A file of any kind as text to look through, with the same line ends from every system.
+pub(super) fn readable(bytes: &[u8]) -> String {
+    text::decode(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes)).replace("\r\n", "\n")
 }
 
 /// Without blank lines around it, and the same from every system. The first line keeps its indent.

@@ -3,6 +3,7 @@
 use std::{
     borrow::Cow,
     cmp::Reverse,
+    iter,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -24,6 +25,8 @@ use crate::{
 /// The start of a record says most about it, so it ranks as a skill's description does.
 const LEAD_CHARS: usize = 300;
 const MIN_ID_PREFIX: usize = 6;
+/// Edits by hand can make versions supersede each other in a ring.
+const MAX_VERSIONS: usize = 1000;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 #[schemars(rename = "UnreadableRecord")]
@@ -130,10 +133,33 @@ impl View {
         }
     }
 
-    /// A project's own version of a global record takes its place in that project alone.
+    /// A project's own version of a global record takes its place in that project alone, until it is forgotten.
     pub fn successor(&self, record: &Record) -> Option<&Record> {
-        let successors = self.records.successors.get(&record.id)?.iter();
-        successors.map(Arc::as_ref).find(|next| next.project == record.project || self.viewer.is_concerned(next))
+        let next_of = |record: &Record| self.records.successors.get(&record.id);
+        let stands = |next: &Arc<Record>| {
+            let versions = iter::successors(Some(next), |later| next_of(later)?.first());
+            self.viewer.is_concerned(next) && versions.take(MAX_VERSIONS).any(|version| version.is_active)
+        };
+        next_of(record)?.iter().find(|next| next.project == record.project || stands(next)).map(Arc::as_ref)
+    }
+
+    /// The versions after this one, the oldest first.
+    pub(super) fn later(&self, record: &Record) -> impl Iterator<Item = &Record> {
+        iter::successors(self.successor(record), |next| self.successor(next)).take(MAX_VERSIONS)
+    }
+
+    /// The versions before this one, the newest first.
+    pub(super) fn earlier<'a>(&'a self, record: &'a Record) -> impl Iterator<Item = &'a Record> {
+        let before =
+            |later: &&Record| self.find(later.supersedes.as_ref()?, false).ok().filter(|old| old.id != record.id);
+        iter::successors(Some(record), before).skip(1).take(MAX_VERSIONS)
+    }
+
+    /// The global record whose place this one takes in its project.
+    pub(super) fn covered<'a>(&'a self, record: &'a Record) -> Option<&'a Record> {
+        let project = record.project.as_ref().filter(|_| record.is_active)?;
+        let global = self.earlier(record).find(|old| old.project.is_none());
+        global.filter(|old| old.is_active && !old.is_archived && !old.forgotten_in.contains(project))
     }
 
     pub fn is_live(&self, record: &Record) -> bool {

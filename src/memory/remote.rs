@@ -6,7 +6,13 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{conflicts, history::as_conflict, store::Store, writer::Writer};
+use super::{
+    conflicts,
+    drafts::{self, Stage},
+    history::{as_conflict, changes},
+    store::{Store, below},
+    writer::Writer,
+};
 use crate::{
     config::AuthMode,
     error::{Code, Error, Result},
@@ -138,7 +144,7 @@ pub fn sync(store: &Store, progress: impl Fn(&str)) -> Result<Synced> {
                 progress("Pushing");
                 let own = format!("refs/heads/{branch}");
                 reach(store, &url)?
-                    .arguments(["push", "--quiet", "--", name, &format!("{own}:{own}")])
+                    .arguments(["push", "--quiet", "--no-signed", "--", name, &format!("{own}:{own}")])
                     .text()
                     .map_err(unreached)?;
                 // Git keeps track by itself, except in a clone of one other branch.
@@ -172,6 +178,9 @@ fn merge(store: &Store, branch: &str) -> Result<usize> {
     }
     let mut theirs = store.commit_of(&tracking(store, branch))?;
     let message = format!("sync: merge {}/{branch}", store.config().remote_name);
+    if ahead > 0 {
+        require_no_unread_promotion(store, &theirs)?;
+    }
     if ahead > 0 && !store.staged()?.is_empty() {
         // Git will not merge beside staged changes, but it will move forward to a merge that was made apart.
         let apart = ["merge-tree", "--write-tree", "--allow-unrelated-histories", "HEAD", &theirs];
@@ -185,16 +194,43 @@ fn merge(store: &Store, branch: &str) -> Result<usize> {
         "merge",
         "--quiet",
         "--ff",
+        "--no-squash",
         "--commit",
         "--no-edit",
         "--no-gpg-sign",
         "--no-autostash",
         "--no-overwrite-ignore",
     ];
-    let how = ["--allow-unrelated-histories", "-Xfind-renames=90%", "--message", &message, &theirs];
+    let how =
+        ["--allow-unrelated-histories", "-Xfind-renames=90%", "-Xignore-cr-at-eol", "--message", &message, &theirs];
     let merged = writer.run(MERGING.into_iter().chain(merge).chain(how));
     require_no_conflict(store)?;
     merged.map(|_| behind).map_err(as_conflict)
+}
+
+/// Git follows a promotion as a rename, and would so make the other side's edit of the draft live, unread.
+fn require_no_unread_promotion(store: &Store, theirs: &str) -> Result<()> {
+    let Some(base) = store.lookup(&["merge-base", "HEAD", theirs])? else { return Ok(()) };
+    let [drafts, enabled] = [Stage::Draft, Stage::Enabled].map(|stage| drafts::folder(store, stage));
+    let (here, there) = (changes(store, Some(&base), Some("HEAD"))?, changes(store, Some(&base), Some(theirs))?);
+    for (editing, promoting, is_promoted_here) in [(&here, &there, false), (&there, &here, true)] {
+        for edit in editing.iter().filter(|file| file.change == "changed") {
+            let Some(file) = below(&drafts, &edit.path) else { continue };
+            if promoting.iter().any(|other| other.change == "added" && below(&enabled, &other.path) == Some(file)) {
+                let name = file.split('/').next().unwrap_or(file);
+                let cause =
+                    format!("one side promoted `{name}` while the other changed its draft, so nothing was merged");
+                return Err(Error::new(Code::Conflict, cause).hint(if is_promoted_here {
+                    format!("run `evolve skill demote {name}`, sync again, then read the draft and promote it")
+                } else {
+                    format!(
+                        "read the draft, run `evolve skill promote {name}` or roll the change back, then sync again"
+                    )
+                }));
+            }
+        }
+    }
+    Ok(())
 }
 
 fn require_no_conflict(store: &Store) -> Result<()> {

@@ -95,7 +95,7 @@ impl Loaded {
                 let path = format!("{folder}/{}", name.to_string_lossy());
                 if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                     paths.extend(is_record(&path).then_some(path));
-                } else if ![memory, skills, archive].contains(&&path) && name != ".git" {
+                } else if ![memory, skills, archive].contains(&&path) && !is_hidden(&path) {
                     folders.push(path);
                 }
             }
@@ -118,6 +118,7 @@ impl Loaded {
             }
             let stamp = stamp.filter(Stamp::is_settled);
             let record = match metadata {
+                Err(_) if !are_changed && path.contains('\u{fffd}') => Err("its name is not UTF-8".to_owned()),
                 Err(error) if error.kind() == ErrorKind::NotFound => return Some((path, None)),
                 Ok(metadata) if metadata.is_symlink() => Err("it is a link, and links are not followed".to_owned()),
                 _ => read(&self.layout, &path, &place),
@@ -153,10 +154,13 @@ impl Loaded {
     }
 }
 
-/// Editors and file systems keep their own notes in hidden files.
+/// Editors and file systems keep their notes, old versions and trash in hidden files and folders.
+fn is_hidden(path: &str) -> bool {
+    path.rsplit('/').next().is_some_and(|name| name.starts_with('.'))
+}
+
 fn is_record(path: &str) -> bool {
-    let name = path.rsplit('/').next().unwrap_or_default();
-    !name.starts_with('.') && name.rsplit_once('.').is_some_and(|(_, suffix)| suffix.eq_ignore_ascii_case("md"))
+    !is_hidden(path) && path.rsplit_once('.').is_some_and(|(_, suffix)| suffix.eq_ignore_ascii_case("md"))
 }
 
 fn read(layout: &Layout, path: &str, place: &Path) -> Result<Arc<Record>, String> {

@@ -109,9 +109,11 @@ impl<'a> Store<'a> {
         arguments: impl IntoIterator<Item = impl AsRef<OsStr>>,
     ) -> GitCommand<'b> {
         let folder = &self.layout.folder;
+        // With `autocrlf`, a user's `safecrlf` would refuse every file that we write.
+        let command = Git { folder, environment: self.environment, cancel }.command(["-c", "core.safecrlf=false"]);
         // A damaged store must not make git turn to a repository around it, such as the user's dotfiles.
-        let command = Git { folder, environment: self.environment, cancel }.command(arguments);
         command
+            .arguments(arguments)
             .variable("GIT_CEILING_DIRECTORIES", disk::real(folder).parent().unwrap_or(folder))
             .variable("GIT_OPTIONAL_LOCKS", "0")
     }
@@ -186,10 +188,15 @@ impl<'a> Store<'a> {
         self.list(&["diff", "--cached", "--name-only", "--no-renames", "-z"])
     }
 
-    /// The content of each `<commit>:<path>` or `:<stage>:<path>` that exists.
-    pub(super) fn blobs(&self, names: &[String]) -> Result<Vec<Option<Vec<u8>>>> {
-        let input: String = names.iter().map(|name| name.replace('\n', "") + "\n").collect();
-        let output = self.git(["cat-file", "--batch"]).input(input).bytes()?;
+    /// For each path in turn, its content in each commit or `:<stage>` that has it.
+    pub(super) fn blobs(&self, paths: &[impl AsRef<str>], revisions: &[&str]) -> Result<Vec<Option<Vec<u8>>>> {
+        let paths = paths.iter().map(|path| path.as_ref().replace('\n', ""));
+        let names = paths.flat_map(|path| revisions.iter().map(move |revision| format!("{revision}:{path}\n")));
+        let names: Vec<String> = names.collect();
+        if names.is_empty() {
+            return Ok(Vec::new());
+        }
+        let output = self.git(["cat-file", "--batch"]).input(names.concat()).bytes()?;
         let mut rest = output.as_slice();
         let mut next = || {
             let (header, after) = rest.split_at(memchr::memchr(b'\n', rest)? + 1);

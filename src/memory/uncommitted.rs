@@ -4,11 +4,8 @@ use std::{collections::HashSet, fs};
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{secrets, store::Store};
-use crate::{
-    error::{Code, Error, IoContext, Result},
-    text,
-};
+use super::{record::readable, secrets, store::Store};
+use crate::error::{Code, Error, IoContext, Result};
 
 /// Refuses if one of the files holds a secret that none of them has in the `revisions`. Files whose hash is among
 /// `passed` came through the gate.
@@ -38,13 +35,15 @@ pub(super) fn screen(store: &Store, paths: &[String], revisions: &[&str], passed
 }
 
 fn committed_secrets(store: &Store, paths: &[String], revisions: &[&str]) -> Result<HashSet<String>> {
-    let versions = || paths.iter().flat_map(|path| revisions.iter().map(move |revision| (revision, path)));
-    let blobs = store.blobs(&versions().map(|(revision, path)| format!("{revision}:{path}")).collect::<Vec<_>>())?;
-    Ok(versions().zip(blobs).flat_map(|((_, path), blob)| secrets_in(store, path, &blob.unwrap_or_default())).collect())
+    let versions = paths.iter().flat_map(|path| revisions.iter().map(move |_| path));
+    Ok(versions
+        .zip(store.blobs(paths, revisions)?)
+        .flat_map(|(path, blob)| secrets_in(store, path, &blob.unwrap_or_default()))
+        .collect())
 }
 
 fn secrets_in(store: &Store, path: &str, bytes: &[u8]) -> Vec<String> {
-    let whole = text::decode(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes)).replace("\r\n", "\n");
+    let whole = readable(bytes);
     let record = store.layout.record(path, bytes).ok();
     let texts = record.iter().map(|record| (&*record.title, &record.content)).chain([("", &whole)]);
     texts

@@ -119,9 +119,14 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    /// Makes the commits that are owed, unless they must wait for a merge. One that fails stays owed, and stops no other.
+    /// A commit would end a merge that is under way, and one made on no branch would be lost at the next switch.
+    fn can_commit(&self) -> bool {
+        self.unfinished().is_none() && !matches!(self.store.branch(), Ok(None))
+    }
+
+    /// Makes the commits that are owed, unless they must wait. One that fails stays owed, and stops no other.
     pub fn pay(&mut self) {
-        if self.unfinished().is_none() {
+        if !self.owed.is_empty() && self.can_commit() {
             let mut owed = self.owed.clone();
             owed.retain(|Commit { message, paths, .. }| {
                 self.screen(paths).and_then(|()| self.commit(message, paths)).is_err()
@@ -191,9 +196,9 @@ impl<'a> Writer<'a> {
         self.note(true).inspect_err(|_| drop(self.owed.pop()))
     }
 
-    /// Makes the commit that was noted last. In a merge it stays owed, since it would end the merge.
+    /// Makes the commit that was noted last. If it must wait, it stays owed.
     pub fn settle(&mut self) -> Result<Option<String>> {
-        let Some(Commit { message, paths, .. }) = self.owed.last().filter(|_| self.unfinished().is_none()) else {
+        let Some(Commit { message, paths, .. }) = self.owed.last().filter(|_| self.can_commit()) else {
             return Ok(None);
         };
         let commit = self.commit(message, paths)?;

@@ -60,3 +60,15 @@ fn each_branch_has_its_own_records() {
         );
     }
 }
+
+#[test]
+fn what_is_saved_on_no_branch_joins_the_next_one() {
+    let sandbox = Sandbox::new();
+    sandbox.evolve("remember note First :: one");
+    sandbox.evolve("remember note Second :: two");
+    sandbox.git(STORE, &["switch", "--detach", "HEAD~"]);
+    assert!(sandbox.evolve("remember note Third :: three")["commit"].is_null());
+    sandbox.evolve("branch switch main");
+    assert_eq!(sandbox.live_titles(), ["First", "Second", "Third"]);
+    assert_eq!(sandbox.subjects()[0], "memory(note): Third");
+}

@@ -167,3 +167,39 @@ fn a_model_forgets_a_global_record_for_its_project_alone() {
     plugin.call("memory.restore", id);
     assert_contains(&there(), "Walrus");
 }
+
+#[test]
+fn forgetting_a_projects_version_uncovers_the_global_record_only_for_the_user() {
+    for (updates, by_model) in [(1, true), (2, true), (1, false), (2, false)] {
+        let sandbox = Sandbox::new();
+        let plugin = sandbox.plugin();
+        let global = sandbox.evolve("remember persona Tone --global :: Be brief.")["id"].clone();
+        let own = (0..updates).fold(global.clone(), |id, _| {
+            plugin.call_as_model("memory.update", json!({ "id": id, "content": "Be loud." }))["id"].clone()
+        });
+        let here = || digest(&plugin.call("session.step", json!({})));
+        if by_model {
+            assert!(plugin.call_as_model("memory.forget", json!({ "id": own }))["uncovers"].is_null());
+            assert_eq!(here(), "");
+            assert_contains(&digest(&elsewhere(&sandbox, &plugin, "session.step", json!({}))["result"]), "Be brief.");
+            plugin.call("memory.restore", json!({ "id": global }));
+        } else {
+            assert_eq!(plugin.call("memory.forget", json!({ "id": own }))["uncovers"], global);
+        }
+        assert_contains(&here(), "Be brief.");
+        plugin.call("memory.restore", json!({ "id": own }));
+        assert_eq!(column(&sandbox.evolve("timeline")["items"], "content"), ["Be loud."]);
+    }
+}
+
+#[test]
+fn one_restore_brings_back_what_both_a_model_and_the_user_forgot() {
+    let sandbox = Sandbox::new();
+    let plugin = sandbox.plugin();
+    let id = json!({ "id": sandbox.evolve("remember warning Walrus --global :: walrus")["id"] });
+    plugin.call_as_model("memory.forget", id.clone());
+    plugin.call("memory.forget", id.clone());
+    plugin.call("memory.restore", id);
+    assert_eq!(sandbox.live_titles(), ["Walrus"]);
+    assert_eq!(sandbox.git(STORE, &["status", "--porcelain"]), "");
+}

@@ -36,7 +36,7 @@ fn commits_in_the_users_name_whatever_else_their_git_is_set_to() {
     sandbox.write("home/.config/git/ignore", ".*\n*.md\n");
     sandbox.write(
         "home/.gitconfig",
-        "[user]\nname = Ann\nemail = ann@example.invalid\n[commit]\ngpgsign = true\n[core]\nautocrlf = true\n",
+        "[user]\nname = Ann\nemail = ann@example.invalid\n[commit]\ngpgsign = true\n[core]\nautocrlf = true\nsafecrlf = true\n",
     );
     let commit = text(&sandbox.evolve("remember note One :: first")["commit"]);
     sandbox.evolve("skill draft note Ship the site :: Build, then upload.");
@@ -93,6 +93,8 @@ fn recall_keeps_to_its_budgets() {
     let lengths: Vec<usize> =
         column(&found["items"], "content").iter().map(|content| content.chars().count()).collect();
     assert_eq!(lengths, [3000, 3000, 2000, 0, 0, 0, 0, 0, 0, 0]);
+    let told = plugin.call_as_model("tool.call", json!({ "tool": "memory_search", "arguments": { "query": "cache" } }));
+    assert_eq!(text(&told["text"]).matches(r#""truncated":true"#).count(), 8);
     assert_eq!(titles(&plugin.call("memory.recall", json!({ "query": "cache", "limit": 12 }))).len(), 12);
     sandbox.evolve("config set recallMinScore 0.99");
     assert_eq!(plugin.recall("cache 7"), ["cache 7"]);
@@ -241,4 +243,30 @@ fn the_last_day_of_the_calendar_is_an_expiry() {
         let shown = sandbox.evolve(&format!("show {id}"));
         assert!(shown["status"] == "active" && text(&shown["expires_at"]).starts_with("9999-12-"), "{shown}");
     }
+}
+
+#[test]
+fn an_update_does_not_supersede_a_copy_of_the_file() {
+    let sandbox = Sandbox::new();
+    let path = text(&sandbox.evolve("remember note First :: one")["path"]);
+    sandbox.write(&format!("{NOTES}/copy.md"), sandbox.read(&path).replace("First", "Second"));
+    assert_contains(&text(&sandbox.evolve_error("update copy :: two")["message"]), "same id");
+    assert_eq!(sandbox.live_titles(), ["First", "Second"]);
+}
+
+#[test]
+fn an_editors_trash_holds_no_records() {
+    let sandbox = Sandbox::new();
+    sandbox.write(&format!("{NOTES}/.trash/deleted.md"), "---\n---\ngone");
+    assert_eq!(sandbox.live_titles(), [""; 0]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_file_named_in_another_encoding_is_reported() {
+    use std::{ffi::OsStr, os::unix::ffi::OsStrExt};
+    let sandbox = Sandbox::new();
+    let file = sandbox.write(&format!("{NOTES}/a.md"), "---\n---\ntext");
+    fs::rename(&file, file.with_file_name(OsStr::from_bytes(b"\xb7\xa2.md"))).unwrap();
+    assert_eq!(column(&sandbox.evolve("status")["broken"], "reason"), ["its name is not UTF-8"]);
 }

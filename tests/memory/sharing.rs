@@ -206,3 +206,78 @@ fn ssh_goes_through_the_users_own_command() {
     sandbox.evolve("remember note One :: 1");
     assert_eq!(sandbox.evolve(&format!("connect git@localhost:{}/remote.git", sandbox.project.display()))["pushed"], 1);
 }
+
+#[test]
+fn line_ends_make_no_conflict_and_double_no_line() {
+    for (edited, content) in
+        [("last", "first!\nsecond\nthird\nlast?"), ("first", "first?\nfirst!\nsecond\nthird\nlast")]
+    {
+        let (one, other, _) = two_clones();
+        let file = format!("{NOTES}/list.md");
+        let save = |clone: &Sandbox, text: &str| {
+            clone.write(&file, text);
+            clone.git(STORE, &["add", "."]);
+            clone.git(STORE, &["commit", "-m", "By hand"]);
+        };
+        let list = "---\n---\nfirst\nsecond\nthird\nlast\n";
+        save(&one, list);
+        sync_all(&[&one, &other]);
+        save(&one, &list.replace("first", "first!").replace('\n', "\r\n"));
+        save(&other, &list.replace(edited, &format!("{edited}?")));
+        one.evolve("sync");
+        if edited == "first" {
+            other.evolve_error("sync");
+            other.evolve("resolve .dsh-evolve/memory/note/list.md both");
+        }
+        other.evolve("sync");
+        assert_eq!(other.evolve("show list")["content"], content);
+    }
+}
+
+#[test]
+fn syncs_whatever_the_users_git_is_set_to() {
+    let (one, other, _) = two_clones();
+    for clone in [&one, &other] {
+        clone.write("home/.gitconfig", "[push]\ngpgSign = true\n[branch \"main\"]\nmergeOptions = --squash\n");
+        clone.evolve("remember note More :: 1");
+    }
+    sync_all(&[&one, &other, &one]);
+    assert_eq!(one.live_titles(), ["Base", "More", "More"]);
+}
+
+#[test]
+fn a_model_reads_no_draft_through_a_conflict() {
+    let (one, other, _) = two_clones();
+    one.evolve("skill draft note Ship it :: Build first.");
+    other.evolve("skill draft note Ship it :: Upload first.");
+    one.evolve("sync");
+    other.evolve_error("sync");
+    assert_contains(&text(&other.evolve("conflicts")["conflicts"][0]["ours"]), "Upload first.");
+    assert_eq!(other.plugin().call_as_model("memory.conflicts", json!({}))["conflicts"], json!([]));
+}
+
+#[test]
+fn a_sync_promotes_no_edit_that_the_user_has_not_seen() {
+    for is_promoted_first in [true, false] {
+        let (promoter, editor, _) = two_clones();
+        promoter.evolve("skill draft note Ship it :: Build, then upload.");
+        sync_all(&[&promoter, &editor]);
+        promoter.evolve("skill promote ship-it");
+        editor.evolve("skill draft note Ship it --replace :: Unread.");
+        let (first, second) = if is_promoted_first { (&promoter, &editor) } else { (&editor, &promoter) };
+        first.evolve("sync");
+        let error = second.evolve_error("sync");
+        assert_eq!(error["code"], "conflict");
+
+        if is_promoted_first {
+            second.evolve("rollback HEAD");
+        } else {
+            assert_contains(&text(&error["hint"]), "skill demote ship-it");
+            second.evolve("skill demote ship-it");
+        }
+        second.evolve("sync");
+        let skills = second.evolve("skill list");
+        assert_eq!(skills["enabled"].to_string().contains("Build"), is_promoted_first);
+        assert_eq!(skills["drafts"].to_string().contains("Unread"), !is_promoted_first);
+    }
+}

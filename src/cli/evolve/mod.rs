@@ -295,7 +295,7 @@ impl Arguments {
                 ui.report(&recall::RECALL, params, print::recalled)
             }
             Command::Show { id } => ui.report(&recall::SHOW, records::IdParams { id }, print::record),
-            Command::Forget { id } => ui.report(&records::FORGET, records::IdParams { id }, print::placed("Forgot")),
+            Command::Forget { id } => ui.report(&records::FORGET, records::IdParams { id }, print::forgotten),
             Command::Restore { id } => {
                 ui.report(&records::RESTORE, records::IdParams { id }, print::placed("Restored"))
             }

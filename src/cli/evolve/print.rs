@@ -8,9 +8,10 @@ use crate::{
     memory::{
         Unreadable,
         drafts::{Copied, Stage},
-        edit::{Placed, Saved},
+        edit::Forgotten,
         history::{FileChange, Rollback},
         remote::Synced,
+        version::{Placed, Saved},
     },
     ops::memory::{
         history::Branches,
@@ -48,6 +49,13 @@ pub fn placed(verb: &'static str) -> impl FnOnce(&mut Ui, &Placed) {
         field(ui, "id", &placed.id);
         field(ui, "for", scope(placed.project.as_deref()));
         field(ui, "commit", placed.commit.as_deref().map_or("none", short));
+    }
+}
+
+pub fn forgotten(ui: &mut Ui, forgotten: &Forgotten) {
+    placed("Forgot")(ui, &forgotten.placed);
+    if let Some(id) = &forgotten.uncovers {
+        ui.line(format!("The global memory that it replaced, {}, counts there again.", one_line(short(id))));
     }
 }
 

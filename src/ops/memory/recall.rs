@@ -5,7 +5,7 @@ use std::{path::PathBuf, sync::Arc};
 use jiff::Timestamp;
 use rayon::prelude::*;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::json;
 
 use super::{records::IdParams, store, view};
@@ -83,10 +83,13 @@ impl Item {
     /// As JSON, so that no record's text can pass for another record.
     fn line(&self) -> String {
         let date = self.created_at.as_deref().and_then(|time| time.get(..10));
-        format!(
-            "{}\n",
-            json!({ "id": self.id, "kind": self.kind, "date": date, "title": self.title, "content": self.content })
-        )
+        let mut line =
+            json!({ "id": self.id, "kind": self.kind, "date": date, "title": self.title, "content": self.content });
+        // A model that took a part for the whole would drop the rest in an update.
+        if self.truncated {
+            line["truncated"] = true.into();
+        }
+        format!("{line}\n")
     }
 }
 
@@ -255,7 +258,12 @@ fn export(call: &Call, params: ExportParams) -> Result<Export> {
         Some(fields)
     });
     let text = match params.format {
-        Format::Json => format!("{:#}\n", json!(objects.collect::<Vec<_>>())),
+        Format::Json => {
+            // One record at a time: a tree of them all takes several times the memory of its text.
+            let mut writer = serde_json::Serializer::pretty(Vec::new());
+            writer.collect_seq(objects).map_err(|error| Error::new(Code::Internal, error.to_string()))?;
+            String::from_utf8(writer.into_inner()).unwrap_or_default() + "\n"
+        }
         Format::Markdown => objects
             .map(|mut fields| {
                 let content = fields.shift_remove("content").unwrap_or_default();

@@ -9,8 +9,9 @@ use crate::{
     error::Result,
     memory::{
         Kind, Store,
-        edit::{Editor, Placed, Revision, Saved, Text},
+        edit::{Editor, Forgotten, Revision},
         privacy::{self, Found, Verdict},
+        version::{Placed, Saved, Text},
     },
     ops::{Call, Effect, Op},
 };
@@ -20,16 +21,16 @@ pub static REMEMBER: Op<RememberParams, Saved> =
 pub static UPDATE: Op<UpdateParams, Saved> =
     Op::new("memory.update", "Saves a new version of a record, which supersedes it.", Effect::Writes, update)
         .for_model(saved_text);
-pub static FORGET: Op<IdParams, Placed> = Op::new(
+pub static FORGET: Op<IdParams, Forgotten> = Op::new(
     "memory.forget",
     "Moves a record to the archive. A model forgets a global one for its project alone.",
     Effect::Writes,
-    |call, params: IdParams| editor(call, &store(call)?).shelve(&params.id, true),
+    |call, params: IdParams| editor(call, &store(call)?).forget(&params.id),
 )
-.for_model(|placed| format!("Forgot {} for this project. The user can restore it.", placed.id));
+.for_model(|forgotten| format!("Forgot {} for this project. The user can restore it.", forgotten.placed.id));
 pub static RESTORE: Op<IdParams, Placed> =
     Op::new("memory.restore", "Moves a record back from the archive.", Effect::Writes, |call, params: IdParams| {
-        editor(call, &store(call)?).shelve(&params.id, false)
+        editor(call, &store(call)?).restore(&params.id)
     })
     .for_model(|placed| format!("Restored {}.", placed.id));
 pub static SCOPE: Op<ScopeParams, Placed> = Op::new(

@@ -13,8 +13,8 @@ use crate::{
     memory::{
         Kind, State, Store,
         drafts::{self, Copied, Learned, Outline, Stage},
-        edit::Text,
         privacy::Verdict,
+        version::Text,
     },
     ops::{Call, Effect, NameParams, NoParams, Op, audit::findings_text, catalog::MODEL_PAGE},
     text::{escape_tags, one_line, shorten},

@@ -1709,6 +1709,9 @@ export interface HostVerdict {
    * Whether the host's model gets it. Null if that is unknown.
    */
   loads: boolean | null
+  /**
+   * Why not; or what goes wrong although it loads.
+   */
   cause: string | null
   fix: string | null
   line: number | null
@@ -2557,7 +2560,7 @@ export interface Events {
     path: string
   }
   /**
-   * Other settings are in force, so the tools may differ.
+   * Other settings are in force, or they no longer load, so the tools may differ.
    */
   'config.changed': {}
   progress: Progress

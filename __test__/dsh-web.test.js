@@ -62,7 +62,7 @@ test("/repertoire is the command line, in the conversation's workspace", async (
   const session = await web.session(join(place.root, 'other'))
   expect(await web.command(session, '/repertoire list')).toMatchObject({
     kind: 'success',
-    text: expect.stringContaining('deploy'),
+    text: expect.stringMatching(/^NAME +ZONE[^\t]*\ndeploy +workspace/),
   })
   expect(await web.command(session, '/repertoire')).toMatchObject({
     kind: 'success',

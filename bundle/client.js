@@ -885,6 +885,11 @@ function Item({ item }) {
       item.scripts.length > 0 && !item.trusted && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Badge, { tone: "warning", children: t(item.trust_lapsed ? "report.lapsed" : "report.scripts") })
     ] }),
     /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Failure, { children: item.error }),
+    item.moved && /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("p", { className: "rp-muted", children: [
+      t("report.moved"),
+      " ",
+      /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("code", { children: item.moved.to })
+    ] }),
     item.kept.map((path) => /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("p", { className: "rp-muted", children: [
       t("report.kept"),
       " ",
@@ -1273,6 +1278,7 @@ var WORDS = (
     "report.current": ["Everything is up to date.", "已是最新。"],
     "report.scripts": ["Has scripts, which need trust", "含有脚本，需信任后才能运行"],
     "report.lapsed": ["Needs your trust again", "需要重新信任"],
+    "report.moved": ["It moved in its source, to", "它在来源中移到了"],
     "report.kept": ["Your version is kept in", "你的版本保留在"],
     "report.theirs": ["What the source changed", "来源的改动"],
     "report.ours": ["What you changed", "你的改动"],

@@ -50,8 +50,24 @@ pub fn typed<T: DeserializeOwned>(value: Value, code: Code, subject: &str) -> Re
             return Error::new(code, format!("{subject}: unknown key `{path}`")).hint(hint).suggest(typed, known);
         }
         let place = if path == "." { String::new() } else { format!("`{path}`: ") };
-        Error::new(code, format!("{subject}: {place}{}", crate::text::shorten(&message, 300)))
+        Error::new(code, format!("{subject}: {place}{}", crate::text::shorten(&in_plain_words(&message), 300)))
     })
+}
+
+/// serde names what it expected by Rust's types.
+fn in_plain_words(message: &str) -> String {
+    let Some((found, expected)) = message.rsplit_once(", expected ") else { return message.to_owned() };
+    let expected = match expected {
+        "usize" | "u64" | "u32" => "a whole number, 0 or more",
+        "i32" | "i64" => "a whole number",
+        "f32" | "f64" => "a number",
+        "a boolean" => "true or false",
+        "a sequence" => "a list",
+        "path string" => "a path",
+        other if other == "a map" || other.starts_with("struct ") => "an object",
+        other => other,
+    };
+    format!("{found}, expected {expected}")
 }
 
 /// Lays `over` on `base`, key by key in objects and whole elsewhere.

@@ -2,6 +2,7 @@
 
 use std::{
     collections::{BTreeMap, HashMap},
+    io::{self, Write},
     path::PathBuf,
     sync::{Arc, LazyLock},
     time::Duration,
@@ -19,7 +20,7 @@ use serde_json::Value;
 
 use crate::{
     cancel::Cancel,
-    cli,
+    cli::{self, Reader},
     config::Options,
     environment::Environment,
     error::{Code, Error, Result},
@@ -28,7 +29,7 @@ use crate::{
 };
 
 /// Threads of our own, so that a long script never holds one of the four that Node's file calls share.
-static POOL: LazyLock<std::io::Result<tokio::runtime::Runtime>> = LazyLock::new(|| {
+static POOL: LazyLock<io::Result<tokio::runtime::Runtime>> = LazyLock::new(|| {
     tokio::runtime::Builder::new_current_thread()
         .thread_name("repertoire-call")
         .thread_keep_alive(Duration::from_secs(2))
@@ -83,7 +84,7 @@ impl Core {
     }
 
     #[napi(catch_unwind)]
-    pub fn call_sync(&self, request: String) -> String {
+    pub fn call_sync(&self, request: String) -> Utf16String {
         reply_text(
             &self
                 .library
@@ -116,7 +117,7 @@ impl Core {
         cwd: Option<String>,
     ) -> napi::Result<Object<'env>> {
         self.start(env, id, move |library, cancel| {
-            ops::encode(&cli::captured(library, arguments, cwd.map(PathBuf::from), cancel)).into()
+            ops::encode(&cli::captured(library, arguments, Reader::Program, cwd.map(PathBuf::from), cancel)).into()
         })
     }
 
@@ -130,7 +131,9 @@ impl Core {
     ) -> napi::Result<Object<'env>> {
         self.start(env, id, move |library, cancel| {
             cli::split_line(&line)
-                .and_then(|arguments| ops::encode(&cli::captured(library, arguments, cwd.map(PathBuf::from), cancel)))
+                .and_then(|arguments| {
+                    ops::encode(&cli::captured(library, arguments, Reader::Person, cwd.map(PathBuf::from), cancel))
+                })
                 .into()
         })
     }
@@ -142,7 +145,7 @@ impl Core {
         let library = std::mem::replace(&mut self.library, Err(disposed));
         promise(env, move || {
             library.iter().for_each(|library| library.close());
-            String::new()
+            Vec::new().into()
         })
     }
 
@@ -168,35 +171,49 @@ pub fn main(arguments: Vec<String>, bundled_dir: Option<String>) -> i32 {
     cli::main(arguments.into_iter().map(Into::into), bundled_dir.map(PathBuf::from))
 }
 
-fn promise(env: &Env, work: impl FnOnce() -> String + Send + 'static) -> napi::Result<Object<'_>> {
+fn promise(env: &Env, work: impl FnOnce() -> Utf16String + Send + 'static) -> napi::Result<Object<'_>> {
     let pool = POOL.as_ref().map_err(|error| napi::Error::new(Status::GenericFailure, error))?;
     let (deferred, promise) = env.create_deferred()?;
     pool.spawn_blocking(move || {
-        let text = as_javascript_holds_it(&work());
+        let text = work();
         deferred.resolve(move |_| Ok(text));
     });
     Ok(promise)
 }
 
-/// V8 decodes UTF-8 about as slowly as it parses JSON, and would do it on the event loop.
-fn as_javascript_holds_it(text: &str) -> Utf16String {
-    let mut units = vec![0; text.len()];
-    let length = encoding_rs::mem::convert_str_to_utf16(text, &mut units);
-    units.truncate(length);
-    units.into()
+/// Text as JavaScript holds it. V8 decodes UTF-8 about as slowly as it parses JSON, and would do so on the event loop.
+#[derive(Default)]
+struct Utf16(Vec<u16>);
+
+/// For serde_json, which writes whole characters at a time.
+impl Write for Utf16 {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let start = self.0.len();
+        self.0.resize(start + bytes.len() + 1, 0);
+        let length = encoding_rs::mem::convert_utf8_to_utf16(bytes, &mut self.0[start..]);
+        self.0.truncate(start + length);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 fn answer(library: &Library, request: &str, cancel: Cancel) -> Reply {
     json::parse_request(request).map_or_else(|error| Err(error).into(), |request| library.answer(request, cancel))
 }
 
-fn reply_text(reply: &Reply) -> String {
+fn reply_text(reply: &Reply) -> Utf16String {
     #[derive(Serialize)]
     struct WithEvents<'a> {
         #[serde(flatten)]
         reply: &'a Reply,
         events: &'a [Event],
     }
-    let write = |events| serde_json::to_string(&WithEvents { reply, events });
-    write(&reply.events).or_else(|_| write(&[])).unwrap_or_default()
+    let write = |events| {
+        let mut text = Utf16::default();
+        serde_json::to_writer(&mut text, &WithEvents { reply, events }).map(|()| text.0)
+    };
+    write(&reply.events).or_else(|_| write(&[])).unwrap_or_default().into()
 }

@@ -1,6 +1,6 @@
 //! `--io`: one JSON request a line in, one JSON reply a line out.
 
-use std::io::{self, BufRead, Read, Write};
+use std::io::{self, BufRead, BufWriter, Read, Write};
 
 use serde::Serialize;
 use serde_json::Value;
@@ -21,7 +21,8 @@ struct Line {
 }
 
 /// Serves until the input ends. A request without an `id` gets no reply; a line that is no request gets one with a null id.
-pub fn serve(library: &Library, mut input: impl BufRead, mut output: impl Write) -> io::Result<()> {
+pub fn serve(library: &Library, mut input: impl BufRead, output: impl Write) -> io::Result<()> {
+    let mut output = BufWriter::with_capacity(64 << 10, output);
     loop {
         let mut line = Vec::new();
         if input.by_ref().take(MAX_REQUEST_BYTES as u64 + 2).read_until(b'\n', &mut line)? == 0 {
@@ -38,9 +39,8 @@ pub fn serve(library: &Library, mut input: impl BufRead, mut output: impl Write)
             Err(error) => (Some(Value::Null), Err(error).into()),
         };
         if let Some(id) = id {
-            let mut bytes = serde_json::to_vec(&Line { id, reply })?;
-            bytes.push(b'\n');
-            output.write_all(&bytes)?;
+            serde_json::to_writer(&mut output, &Line { id, reply })?;
+            output.write_all(b"\n")?;
             output.flush()?;
         }
         if is_cut {

@@ -17,7 +17,14 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
 
 /// The line, counted from 1, on which a byte offset lies.
 pub fn line_at(text: &str, offset: usize) -> usize {
-    memchr::memchr_iter(b'\n', &text.as_bytes()[..offset]).count() + 1
+    let bytes = text.as_bytes();
+    let ends = memchr::memchr2_iter(b'\n', b'\r', &bytes[..offset]);
+    ends.filter(|at| !bytes[*at..].starts_with(b"\r\n")).count() + 1
+}
+
+/// `str::lines`, but a lone carriage return ends a line too, as it does in YAML and Markdown.
+pub fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(|line| line.strip_suffix('\r').unwrap_or(line).split('\r'))
 }
 
 /// Characters that show as nothing but can reorder text or carry hidden instructions.

@@ -54,6 +54,11 @@ function Item({ item }) {
         )}
       </span>
       <Failure>{item.error}</Failure>
+      {item.moved && (
+        <p className="rp-muted">
+          {t('report.moved')} <code>{item.moved.to}</code>
+        </p>
+      )}
       {item.kept.map((path) => (
         <p key={path} className="rp-muted">
           {t('report.kept')} <code>{path}</code>

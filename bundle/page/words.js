@@ -97,6 +97,7 @@ const WORDS = /** @satisfies {Record<string, [string, string]>} */ ({
   'report.current': ['Everything is up to date.', '已是最新。'],
   'report.scripts': ['Has scripts, which need trust', '含有脚本，需信任后才能运行'],
   'report.lapsed': ['Needs your trust again', '需要重新信任'],
+  'report.moved': ['It moved in its source, to', '它在来源中移到了'],
   'report.kept': ['Your version is kept in', '你的版本保留在'],
   'report.theirs': ['What the source changed', '来源的改动'],
   'report.ours': ['What you changed', '你的改动'],

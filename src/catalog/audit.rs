@@ -101,7 +101,7 @@ fn differs(snapshot: &Snapshot, other: &Unlisted) -> bool {
 fn of_shadow(snapshot: &Snapshot, shadow: &Unlisted) -> Finding {
     let (entry, winner) = (&shadow.entry, &snapshot.skills[shadow.winner]);
     let message = format!(
-        "this copy in `{}` is shadowed by {} in `{}`; it opens by its id, `{}`",
+        "the copy in `{}` is shadowed by {} in `{}`; it opens by its id, `{}`",
         entry.zone.name,
         winner.location().file.display(),
         winner.zone.name,

@@ -35,11 +35,8 @@ impl Choices {
         })
     }
 
-    /// While the file is damaged its last good copy holds, so that no disabled skill comes back.
     pub(super) fn read(home: &Home, inputs: &mut Inputs) -> Self {
-        let problems = inputs.problems.len();
-        let choices = inputs.read(&Self::path(home), stored::load);
-        if inputs.problems.len() == problems { choices } else { inputs.read(&backup_path(home), stored::load) }
+        inputs.read_or_backup(&Self::path(home), &backup_path(home), stored::load)
     }
 }
 

@@ -38,6 +38,13 @@ impl Inputs {
         })
     }
 
+    /// While the file is damaged its last good copy holds, so that no disabled skill comes back.
+    pub fn read_or_backup<T: Default>(&mut self, path: &Path, backup: &Path, load: impl Fn(&Path) -> Result<T>) -> T {
+        let problems = self.problems.len();
+        let loaded = self.read(path, &load);
+        if self.problems.len() == problems { loaded } else { self.read(backup, load) }
+    }
+
     pub fn parsed<T: Default>(&mut self, path: &Path, parse: impl FnOnce(&str) -> Result<T, String>) -> T {
         self.read(path, |path| match disk::read_text(path, MAX_BYTES)? {
             text if text.trim().is_empty() => Ok(T::default()),

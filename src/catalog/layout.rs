@@ -40,12 +40,8 @@ impl Layout {
     pub(super) fn read(home: &Home, settings: Arc<Settings>, project: &Path, bundled: &Bundled) -> Self {
         let mut inputs = Inputs::default();
         inputs.problems.extend(sources::finish_interrupted(home).err().map(|error| (home.folder.clone(), error)));
-        let (problems, origins) = (inputs.problems.len(), |path: &Path| registry::origins(path, sources::DEPTH));
-        let mut installed = inputs.read(&Registry::path(home), origins);
-        if inputs.problems.len() > problems {
-            // Without their ids, the skills that the user disabled would come back.
-            installed = inputs.read(&Registry::backup_path(home), origins);
-        }
+        let origins = |path: &Path| registry::origins(path, sources::DEPTH);
+        let installed = inputs.read_or_backup(&Registry::path(home), &Registry::backup_path(home), origins);
         let team = Scope::project(home, project);
         let pinned = inputs.read(&team.pins_file, |path| registry::origins(path, team.depth()));
         let choices = Choices::read(home, &mut inputs);

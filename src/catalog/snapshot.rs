@@ -125,7 +125,7 @@ impl Snapshot {
         self.censuses[usize::from(for_model)].get_or_init(|| Census::of(&self.skills, &self.layout.zones, for_model))
     }
 
-    pub fn at<'a>(&'a self, places: &'a [usize]) -> impl Iterator<Item = &'a Entry> {
+    pub fn at<'a>(&'a self, places: &'a [usize]) -> impl ExactSizeIterator<Item = &'a Entry> {
         places.iter().map(|place| &self.skills[*place])
     }
 

@@ -41,6 +41,8 @@ pub(super) struct Stale {
 struct Scans {
     by_zone: HashMap<Arc<Zone>, Arc<Scan>>,
     unsaved: HashSet<Arc<Zone>>,
+    /// Whether the last refresh failed because the settings did not load.
+    lacks_settings: bool,
 }
 
 pub(super) struct State {
@@ -72,14 +74,27 @@ impl State {
     /// Brings every project's snapshot up to date, and that of `asked`, which it returns.
     pub fn refresh(&self, stale: &Stale, asked: Option<&Path>) -> Result<Option<Arc<Snapshot>>> {
         let mut scans = self.scans.lock();
-        let settings = self.home.settings()?;
+        let settings = self.home.settings();
+        let has_turned = std::mem::replace(&mut scans.lacks_settings, settings.is_err()) != settings.is_err();
+        let settings = match settings {
+            Ok(settings) => settings,
+            Err(error) => {
+                drop(scans);
+                has_turned.then_some(Notice::SettingsChanged).into_iter().for_each(&self.observer);
+                return Err(error);
+            }
+        };
         let config = &settings.config;
         let mut projects: HashMap<_, _> =
             self.snapshots().into_iter().map(|view| (view.layout.project.clone(), Some(view))).collect();
         let has_new_settings = projects.values().flatten().any(|view| view.layout.settings != settings);
+        let has_new_shape = projects.values().flatten().map(|view| &view.layout.settings.config).any(|old| {
+            (&old.marker, old.max_scan_depth, &old.zone_paths)
+                != (&config.marker, config.max_scan_depth, &config.zone_paths)
+        });
         let is_first = asked.is_some_and(|project| projects.entry(project.to_owned()).or_default().is_none());
 
-        let mut notices = Vec::from_iter(has_new_settings.then_some(Notice::SettingsChanged));
+        let mut notices = Vec::from_iter((has_new_settings || has_turned).then_some(Notice::SettingsChanged));
         let (mut fresh, mut answer) = (HashMap::<Arc<Zone>, Arc<Scan>>::new(), None);
         for (project, earlier) in projects {
             let layout = Layout::read(&self.home, settings.clone(), &project, &self.bundled);
@@ -88,7 +103,7 @@ impl State {
                     continue;
                 }
                 let known = scans.by_zone.get(zone).cloned();
-                let is_whole = stale.everything || has_new_settings || known.is_none() || stale.zones.contains(zone);
+                let is_whole = stale.everything || has_new_shape || known.is_none() || stale.zones.contains(zone);
                 let earlier = known.unwrap_or_else(|| Arc::new(cache::load(&self.home, zone)));
                 let scanner = Scanner { zone, config, earlier: &earlier };
                 let rescanned = if is_whole {

@@ -1,5 +1,7 @@
 //! `list` and `status`.
 
+use std::borrow::Borrow;
+
 use clap::Subcommand;
 
 use super::ui::{Exit, PLAIN, STRONG, Ui, WARNING};
@@ -7,7 +9,8 @@ use crate::{
     error::Result,
     ops::{
         NoParams,
-        catalog::{Item, LS, Listing, LsParams, STATUS, State, Status},
+        catalog::{LS, Listing, LsParams, STATUS, Status},
+        item::{Item, State},
     },
     text::count,
 };
@@ -46,7 +49,7 @@ impl Command {
     }
 }
 
-pub fn print_items<'a>(ui: &mut Ui, items: impl IntoIterator<Item = &'a Item>) {
+pub fn print_items(ui: &mut Ui, items: impl IntoIterator<Item = impl Borrow<Item>>) {
     let row = |item: &Item| {
         let marks = [
             (item.hot, "hot"),
@@ -58,13 +61,13 @@ pub fn print_items<'a>(ui: &mut Ui, items: impl IntoIterator<Item = &'a Item>) {
             marks.iter().filter(|(applies, _)| *applies).fold(item.zone.clone(), |zone, (_, mark)| zone + ", " + mark);
         [item.handle().to_owned(), zone, format!("{:.1}K", item.bytes as f64 / 1024.0), item.description.clone()]
     };
-    ui.table(["name", "zone", "size", "description"], items.into_iter().map(row));
+    ui.table(["name", "zone", "size", "description"], items.into_iter().map(|item| row(item.borrow())));
 }
 
 fn print_listing(ui: &mut Ui, listing: &Listing) {
-    print_items(ui, &listing.items);
-    let shown =
-        if listing.items.len() < listing.count { format!("{} of ", listing.items.len()) } else { String::new() };
+    print_items(ui, listing.items.iter());
+    let listed = listing.items.iter().len();
+    let shown = if listed < listing.count { format!("{listed} of ") } else { String::new() };
     print_total(ui, &format!("{shown}{}", count(listing.count, "skill")), listing.broken.len(), listing.shadows.len());
 }
 

@@ -37,6 +37,8 @@ use crate::{
 };
 
 const USAGE: Exit = 2;
+/// About as wide as a host's conversation.
+const CHAT_COLUMNS: usize = 100;
 
 #[derive(Parser)]
 #[command(name = "repertoire", bin_name = "repertoire", version, about = "The skill library of a coding agent")]
@@ -178,10 +180,25 @@ pub struct Captured {
     pub stderr: String,
 }
 
+/// Who reads a captured command's output.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reader {
+    /// Gets what a pipe would.
+    Program,
+    /// Gets aligned tables.
+    Person,
+}
+
 /// Runs one command for a host that has no terminal, on the library that it already holds.
-pub fn captured(library: &Library, arguments: Vec<String>, cwd: Option<PathBuf>, cancel: Cancel) -> Captured {
+pub fn captured(
+    library: &Library,
+    arguments: Vec<String>,
+    reader: Reader,
+    cwd: Option<PathBuf>,
+    cancel: Cancel,
+) -> Captured {
     let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
-    let mut streams = Streams::captured(&mut stdout, &mut stderr);
+    let mut streams = Streams::captured(&mut stdout, &mut stderr, (reader == Reader::Person).then_some(CHAT_COLUMNS));
     let exit_code = match parse(arguments.into_iter().map(OsString::from), &mut streams) {
         Err(exit) => exit,
         Ok(Arguments { json, config, home, command, .. }) => {

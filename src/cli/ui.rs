@@ -27,7 +27,7 @@ pub const BAD: Style = Style::new().red();
 pub struct Streams<'a> {
     out: &'a mut dyn Write,
     err: &'a mut dyn Write,
-    /// The width of stdout, if it is a terminal.
+    /// The width of stdout, if a person reads it.
     columns: Option<usize>,
     /// For stdout and stderr.
     colours: [bool; 2],
@@ -36,18 +36,17 @@ pub struct Streams<'a> {
 }
 
 impl<'a> Streams<'a> {
-    pub fn captured(out: &'a mut dyn Write, err: &'a mut dyn Write) -> Self {
-        Self { out, err, columns: None, colours: [false; 2], can_ask: false, failure: None }
+    pub fn captured(out: &'a mut dyn Write, err: &'a mut dyn Write, columns: Option<usize>) -> Self {
+        Self { out, err, columns, colours: [false; 2], can_ask: false, failure: None }
     }
 
     pub fn attached(out: &'a mut dyn Write, err: &'a mut dyn Write, environment: &Environment) -> Self {
         let wants_colour = environment.get("NO_COLOR").is_none() && environment.get("TERM") != Some("dumb");
         Self {
-            columns: io::stdout().is_terminal().then(|| Term::stdout().size().1.into()),
             colours: [io::stdout().is_terminal(), io::stderr().is_terminal()]
                 .map(|is_terminal| is_terminal && wants_colour),
             can_ask: io::stdin().is_terminal() && io::stderr().is_terminal(),
-            ..Self::captured(out, err)
+            ..Self::captured(out, err, io::stdout().is_terminal().then(|| Term::stdout().size().1.into()))
         }
     }
 

@@ -113,10 +113,10 @@ pub(super) fn from_environment(environment: &Environment) -> impl Iterator<Item 
 }
 
 /// Each layer is checked alone, so that an error names the one at fault.
-pub(super) fn check(layer: &Layer) -> Result<Config> {
-    let alone: Config = json::typed(layer.values.clone(), Code::InvalidConfig, &layer.label)?;
+pub(super) fn check(values: &Value, label: &str) -> Result<Config> {
+    let alone: Config = json::typed(values.clone(), Code::InvalidConfig, label)?;
     match alone.out_of_bounds() {
-        Some((key, bound)) => Err(Error::new(Code::InvalidConfig, format!("{}: `{key}` must be {bound}", layer.label))),
+        Some((key, bound)) => Err(Error::new(Code::InvalidConfig, format!("{label}: `{key}` must be {bound}"))),
         None => Ok(alone),
     }
 }
@@ -124,7 +124,7 @@ pub(super) fn check(layer: &Layer) -> Result<Config> {
 pub(super) fn resolve(layers: &[Layer], environment: &Environment) -> Result<Config> {
     let mut merged = json!({});
     for layer in layers {
-        let mut alone = check(layer)?;
+        let mut alone = check(&layer.values, &layer.label)?;
         let repository = alone.memory.repo_path.as_mut().filter(|path| !path.as_os_str().is_empty());
         for path in alone.zone_paths.values_mut().chain(&mut alone.extra_zone_paths).chain(repository) {
             *path = environment.resolve(&layer.base, &path);

@@ -212,5 +212,5 @@ pub(super) fn inherited(environment: &Environment) -> Result<Layer> {
     }
     let layer =
         Layer { origin: Origin::Inherited, label: file.display().to_string(), base: environment.dsh_home(), values };
-    layers::check(&layer).map(|_| layer)
+    layers::check(&layer.values, &layer.label).map(|_| layer)
 }

@@ -136,7 +136,9 @@ impl Home {
         match (default, value) {
             (Some(default), Some(value)) => {
                 let value = value.as_str().map_or_else(|| value.clone(), |text| layers::from_text(text, default));
-                json::merge(&mut values, &layers::nested(key, value));
+                let value = layers::nested(key, value);
+                layers::check(&value, "the new setting")?;
+                json::merge(&mut values, &value);
             }
             (Some(_), None) => {}
             (None, None) if was_set => {}

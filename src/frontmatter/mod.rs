@@ -8,7 +8,7 @@ use std::{borrow::Cow, fmt::Write};
 use serde_json::{Map, Value};
 pub use yaml::from_yaml;
 
-use crate::text::line_at;
+use crate::text::{line_at, lines};
 
 pub const MAX_BYTES: usize = 64 << 10;
 
@@ -132,7 +132,7 @@ impl<'a> Frontmatter<'a> {
     }
 
     fn typed_value(&self, key: &str) -> Option<(usize, &'a str)> {
-        let lines = self.yaml.lines().enumerate().filter_map(|(index, line)| {
+        let lines = lines(self.yaml).enumerate().filter_map(|(index, line)| {
             let (typed, value) = line.split_once(':')?;
             typed
                 .trim_end()

@@ -4,7 +4,7 @@ use super::{FaultKind, as_yaml, yaml};
 
 /// The YAML with each such value quoted, on the same lines as before, and those lines counted from 0.
 pub(super) fn quote_invalid_values(yaml: &str) -> (String, Vec<usize>) {
-    let lines: Vec<&str> = yaml.lines().collect();
+    let lines: Vec<&str> = crate::text::lines(yaml).collect();
     let (mut repaired, mut changed, mut at) = (String::new(), Vec::new(), 0);
     while at < lines.len() {
         let Some((head, value, column)) = split_value(lines[at]) else {

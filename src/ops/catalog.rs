@@ -7,16 +7,17 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     call::Call,
+    item::{Item, Items},
     model::ModelSummary,
     operation::{Effect, NoParams, Op},
     session::MenuSummary,
 };
 use crate::{
-    catalog::{Broken, DisabledIn, Entry, Snapshot, menu},
+    catalog::{Broken, Entry, Snapshot},
     config::ZONE_NAMES,
     error::{Error, Result},
     ledger::Totals,
-    sources::{self, registry::Origin},
+    sources,
 };
 
 /// The most that a model gets of any list at once.
@@ -55,81 +56,13 @@ pub struct LsParams {
 pub struct Listing {
     /// How many match, before the limit.
     pub count: usize,
-    pub items: Vec<Item>,
+    #[schemars(with = "Vec<Item>")]
+    pub items: Items,
     /// The `offset` of the next page, if there is one.
     pub next_offset: Option<usize>,
     pub zones: Vec<ZoneSummary>,
     pub broken: Vec<Broken>,
     pub shadows: Vec<Shadow>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-#[schemars(rename = "SkillState")]
-pub enum State {
-    Listed,
-    Open,
-    Disabled,
-}
-
-#[derive(Serialize, JsonSchema)]
-#[schemars(rename = "SkillItem")]
-pub struct Item {
-    pub name: String,
-    pub id: String,
-    pub description: String,
-    pub zone: String,
-    /// The skill's folder, or its file if it is a flat one.
-    pub path: PathBuf,
-    pub bytes: u64,
-    pub state: State,
-    pub hot: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub disabled_in: Option<DisabledIn>,
-    /// False if the skill itself asks to be hidden from models.
-    pub model_invocable: bool,
-    pub user_invocable: bool,
-    /// For a skill that came from a source.
-    #[serde(flatten)]
-    pub origin: Option<std::sync::Arc<Origin>>,
-    #[serde(skip)]
-    is_called_by_id: bool,
-}
-
-impl Item {
-    pub fn of(call: &Call, entry: &Entry) -> Self {
-        let state = match entry.disabled_in {
-            Some(_) => State::Disabled,
-            None if call.library.opened.lock().contains(&entry.id) => State::Open,
-            None => State::Listed,
-        };
-        Self {
-            name: entry.card.name.clone(),
-            id: entry.id.clone(),
-            description: entry.card.description.clone(),
-            zone: entry.zone.name.clone(),
-            path: entry.path(),
-            bytes: entry.card.bytes,
-            state,
-            hot: entry.hot,
-            disabled_in: entry.disabled_in,
-            model_invocable: entry.card.model_invocable,
-            user_invocable: entry.card.user_invocable,
-            origin: entry.origin.clone(),
-            is_called_by_id: entry.handle() != entry.name(),
-        }
-    }
-
-    /// Its name, or its id where the name would not lead to it.
-    pub fn handle(&self) -> &str {
-        if self.is_called_by_id { &self.id } else { &self.name }
-    }
-
-    /// One line for a model.
-    pub fn line(&self, max_description_chars: usize) -> String {
-        menu::Offer { handle: self.handle(), description: &self.description, group: menu::Group::Other }
-            .line(max_description_chars)
-    }
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -199,11 +132,7 @@ fn ls(call: &Call, params: LsParams) -> Result<Listing> {
     let (offset, limit) = (params.offset.unwrap_or(0), params.limit.unwrap_or(page).min(page));
     Ok(Listing {
         count: wanted.len(),
-        items: snapshot
-            .at(wanted.get(offset..).unwrap_or_default())
-            .take(limit)
-            .map(|entry| Item::of(call, entry))
-            .collect(),
+        items: Items::new(call, snapshot.clone(), wanted.iter().copied().skip(offset).take(limit).collect()),
         next_offset: Some(offset.saturating_add(limit)).filter(|next| *next < wanted.len()),
         zones: zones(call, &snapshot),
         broken: snapshot.broken.iter().take(page).cloned().collect(),
@@ -232,8 +161,8 @@ fn inventory_text(listing: &Listing) -> String {
 }
 
 fn paged(listing: &Listing, line: fn(&Item) -> String) -> String {
-    let mut text: String = listing.items.iter().map(line).collect();
-    let _ = write!(text, "{} of {} shown.", listing.items.len(), listing.count);
+    let mut text: String = listing.items.iter().map(|item| line(&item)).collect();
+    let _ = write!(text, "{} of {} shown.", listing.items.iter().len(), listing.count);
     if let Some(offset) = listing.next_offset {
         let _ = write!(text, " For more, pass offset {offset}, or search.");
     }

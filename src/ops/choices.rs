@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{
     call::Call,
-    catalog::Item,
+    item::Item,
     operation::{Effect, NameParams, NoParams, Op},
 };
 use crate::{

@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     call::Call,
-    catalog::{Item, MODEL_PAGE},
+    catalog::MODEL_PAGE,
+    item::Item,
     operation::{Effect, NameParams, Op},
     skill::text_of,
 };

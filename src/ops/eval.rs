@@ -151,7 +151,7 @@ fn read_cases(path: &Path) -> Result<Vec<Case>> {
         Error::invalid(format!("{}: {cause}", path.display()))
             .hint("write YAML with `queries`, a list of `query` and `expected`, or one such JSON object a line")
     };
-    let lines = || text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty());
+    let lines = || crate::text::lines(&text).zip(1..).filter(|(line, _)| !line.trim().is_empty());
     let is_case =
         |line: &str| serde_json::from_str::<Value>(line).is_ok_and(|row| row.is_object() && row["queries"].is_null());
     let rows: Vec<(String, Value)> = if lines().next().is_some_and(|(line, _)| is_case(line)) {

@@ -41,7 +41,7 @@ pub enum Event {
     /// A skill was created.
     #[serde(rename = "skill.forged")]
     Forged { name: String, id: String, zone: String, path: PathBuf },
-    /// Other settings are in force, so the tools may differ.
+    /// Other settings are in force, or they no longer load, so the tools may differ.
     #[serde(rename = "config.changed")]
     ConfigChanged {},
     /// A long operation has moved on.

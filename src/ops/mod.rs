@@ -10,6 +10,7 @@ pub mod eval;
 pub mod events;
 pub mod forge;
 pub mod hot_tools;
+pub mod item;
 mod library;
 pub mod memory;
 pub mod model;

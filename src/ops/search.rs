@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     call::Call,
-    catalog::{Item, MODEL_PAGE, check_zone},
+    catalog::{MODEL_PAGE, check_zone},
+    item::Item,
     model::ModelSummary,
     operation::{Effect, Op},
 };

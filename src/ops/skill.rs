@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     call::Call,
-    catalog::State,
     events::Event,
+    item::State,
     operation::{Effect, NameParams, Op},
 };
 use crate::{

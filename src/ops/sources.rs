@@ -213,6 +213,9 @@ fn copy_switches(home: &Home, cancel: &Cancel, moves: &[&Move]) -> Result<()> {
     })
 }
 
+/// Beside a project's zones: where skills are installed, and the hosts' folders that they are linked into.
+const WRITTEN_ZONES: [&str; 4] = ["installed", "agents", "claude", "codex"];
+
 /// `within`, and then a catalog that this process holds sees the change at once.
 fn changing(call: &Call, operation: &'static str, work: impl FnOnce(&Context) -> Result<Report>) -> Result<Report> {
     let mut report = within(call, operation, work)?;
@@ -221,7 +224,7 @@ fn changing(call: &Call, operation: &'static str, work: impl FnOnce(&Context) ->
         report.notes.push(format!("The HOT and disabled switches of what is gone were not cleared: {error}"));
     }
     if call.library.catalog.has_scanned(&call.project()) {
-        call.rescan()?;
+        call.rescan_zones(|zone| zone.is_workspace() || WRITTEN_ZONES.contains(&zone.name.as_str()))?;
     }
     Ok(report)
 }

@@ -43,7 +43,7 @@ pub fn in_other_files(location: &Location) -> Vec<(String, Flaw)> {
 }
 
 fn invisible(text: &str) -> impl Iterator<Item = Flaw> {
-    let lines = (if text.is_ascii() { "" } else { text }).lines().zip(1..);
+    let lines = crate::text::lines(if text.is_ascii() { "" } else { text }).zip(1..);
     let flaws = lines.filter_map(|(line, number)| {
         let first = u32::from(line.chars().find(|c| is_invisible(*c))?);
         let message = format!("invisible Unicode (U+{first:04X}) can hide text from you that a model still reads");

@@ -35,6 +35,8 @@ fn a_wrong_setting_is_an_error_that_says_what_was_meant() {
     for (text, said) in [
         (r#"{"max_scan_dept": 3}"#, "did you mean `max_scan_depth`?"),
         (r#"{"strict": "yes please"}"#, "`strict`: invalid type"),
+        (r#"{"max_scan_depth": "two"}"#, "expected a whole number"),
+        (r#"{"disabled_zones": "claude"}"#, "expected a list"),
         (r#"{"max_scan_depth": 0}"#, "must be from 1 to 16"),
         (r#"{"disabled_zones": ["cluade"]}"#, "did you mean `claude`?"),
         (r#"{"version": 2}"#, "upgrade"),
@@ -62,7 +64,9 @@ fn a_saved_setting_takes_effect_at_once_and_a_wrong_one_is_not_saved() {
     plugin.call("config.set", json!({ "key": "marker", "value": "GUIDE.md" }));
     assert_eq!(count(), 1);
     for (key, value) in [("marker", "a/b"), ("strict", "maybe"), ("strcit", "true")] {
-        assert_eq!(plugin.error("config.set", json!({ "key": key, "value": value }))["code"], "invalid_config");
+        let error = plugin.error("config.set", json!({ "key": key, "value": value }));
+        assert_eq!(error["code"], "invalid_config");
+        assert!(!error["message"].as_str().unwrap().contains("config.json"), "the file is not at fault: {error}");
     }
     assert_eq!(
         serde_json::from_str::<Value>(&sandbox.read(sandbox.state().join("config.json"))).unwrap(),

@@ -134,3 +134,17 @@ fn follows_a_link_whose_way_is_changed() {
         comes_to_list(&plugin, &[description]);
     }
 }
+
+#[test]
+fn says_when_the_settings_stop_loading_and_when_they_load_again() {
+    let sandbox = Sandbox::new();
+    let notices = Arc::new(Mutex::new(0));
+    let count = notices.clone();
+    let plugin =
+        sandbox.plugin_with(move |event| *count.lock() += usize::from(matches!(event, Event::ConfigChanged {})));
+    comes_to_list(&plugin, &[]);
+    for (expected, text) in [(1, "{\"strict\": tru"), (2, "{}")] {
+        fs::rename(sandbox.write("next.json", text), sandbox.state().join("config.json")).unwrap();
+        eventually(text, || *notices.lock() == expected);
+    }
+}

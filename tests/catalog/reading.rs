@@ -54,6 +54,22 @@ fn repairs_one_value_without_touching_the_others() {
 }
 
 #[test]
+fn every_line_end_gives_the_same_skill_and_the_same_lines() {
+    let found = |end: &str| {
+        let sandbox = Sandbox::new();
+        let text = "---\nlicense: MIT\nname: 007\ndescription: Use when: asked\ntags: a\n---\nBody\n";
+        sandbox.write("home/.dsh/skills/kit/SKILL.md", text.replace('\n', end));
+        let findings = sandbox.json(&["check", "007"])["findings"].as_array().unwrap().clone();
+        let lines: Vec<_> = findings.iter().map(|finding| json!([finding["rule"], finding["line"]])).collect();
+        (sandbox.json(&["list", "007"])["items"][0]["description"].clone(), lines)
+    };
+    let clean = found("\n");
+    assert_eq!(clean.0, "Use when: asked");
+    assert!(clean.1.contains(&json!(["yaml-repaired", 4])), "{clean:?}");
+    assert_eq!([found("\r\n"), found("\r")], [clean.clone(), clean]);
+}
+
+#[test]
 fn reads_full_yaml() {
     assert_eq!(read("description: >-\n  One\n  line").1, "One line");
     assert_eq!(read("description: \"Tab\\there \\u4e2d\" # remark").1, "Tab\there 中");

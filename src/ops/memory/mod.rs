@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use super::call::Call;
 use crate::{
+    catalog::Snapshot,
     error::{Code, Error, Result},
     memory::{self, Store, View, Viewer, privacy::Gate},
     search::Documents,
@@ -39,10 +40,14 @@ fn gate(call: &Call, store: &Store, keep_secrets: bool) -> Gate {
     Gate::new(store.config().privacy_mode, is_approved || (keep_secrets && !call.is_model()))
 }
 
+fn rescan_learned(call: &Call) -> Result<Arc<Snapshot>> {
+    call.rescan_zones(|zone| zone.name == "learned")
+}
+
 /// For after git has changed the store's files, promoted skills perhaps among them.
 fn follow_skills(call: &Call) {
     if call.library.catalog.has_scanned(&call.project()) {
-        let _ = call.rescan();
+        let _ = rescan_learned(call);
     }
 }
 

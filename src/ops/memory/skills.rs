@@ -144,7 +144,7 @@ fn list(call: &Call, _: NoParams) -> Result<Listed> {
 fn promote(call: &Call, params: NameParams) -> Result<Moved> {
     let store = store(call)?;
     let (learned, commit) = drafts::advance(&store, &params.name, Stage::Enabled)?;
-    let (mut skill, snapshot) = (Skill::of(&store, learned), call.rescan()?);
+    let (mut skill, snapshot) = (Skill::of(&store, learned), super::rescan_learned(call)?);
     // The catalog's findings also say if another skill shadows it.
     let is_it = |entry: &&crate::catalog::Entry| {
         entry.zone.name == "learned" && disk::real(&entry.location().file) == disk::real(&skill.path)

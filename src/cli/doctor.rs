@@ -19,7 +19,7 @@ pub fn run(ui: &mut Ui, name: Option<String>) -> Result<Exit> {
             ui.parts(&[(&PLAIN, "\n"), (&BAD, &problem.reason), (&PLAIN, &format!("\n  Fix: {}", problem.fix))]);
         }
         // In the overview, a skill that is simply not in a host's folder is nothing to mend.
-        let is_told = |verdict: &&HostVerdict| is_one || (verdict.verdict != Verdict::Loads && !verdict.elsewhere);
+        let is_told = |verdict: &&HostVerdict| is_one || (verdict.cause.is_some() && !verdict.elsewhere);
         for (index, skill) in report.skills.iter().filter(|skill| skill.hosts.iter().any(|verdict| is_told(&verdict))).enumerate() {
             let gap = if is_one && index == 0 { "" } else { "\n" };
             ui.parts(&[(&PLAIN, gap), (&STRONG, &one_line(&skill.name)), (&FAINT, &format!("  {}", skill.path.display()))]);
@@ -43,7 +43,7 @@ fn word(verdict: &HostVerdict) -> &'static str {
 
 fn print_verdict(ui: &mut Ui, verdict: &HostVerdict) {
     let (style, word) = match verdict.verdict {
-        Verdict::Loads => (console::Style::new().green(), "loads"),
+        Verdict::Loads if verdict.cause.is_none() => (console::Style::new().green(), "loads"),
         Verdict::No => (BAD, "does not load"),
         _ => (WARNING, word(verdict)),
     };

@@ -14,14 +14,18 @@ fn judges_one_file_by_each_hosts_rules() {
     let long = format!("---\nname: {}\ndescription: x\n---\n", "k".repeat(65));
     for (text, expected) in [
         ("---\nname: kit\ndescription: x\n---\n", "loads loads loads loads"),
-        ("---\nname: kit\ndescription: Use when: asked\n---\n", "loads no unknown loads"),
-        ("---\nname: kit\ndescription: \"Open\" quote\n---\n", "loads no hidden no"),
+        ("---\nname: kit\ndescription: Use when: asked\n---\n", "loads no loads loads"),
+        ("---\nname: kit\ndescription: \"Open\" quote\n---\n", "loads no loads no"),
         ("---\nname: My Kit\ndescription: x\n---\n", "loads no loads loads"),
         ("---\ndescription: x\n---\n", "loads no loads loads"),
         ("---\nname: kit\n---\nText\n", "no no loads no"),
-        ("\u{feff}---\nname: kit\ndescription: x\n---\n", "loads loads unknown no"),
-        ("---\nname: kit\ndescription: x\nmetadata:\n  a: 1\n  a: 2\n---\n", "loads no unknown loads"),
+        ("\u{feff}---\nname: kit\ndescription: x\n---\n", "loads loads loads no"),
+        ("---\nname: kit\ndescription: x\nmetadata:\n  a: 1\n  a: 2\n---\n", "loads no loads loads"),
         ("---\nname: kit\ndescription: x\ndisable-model-invocation: true\n---\n", "hidden hidden hidden loads"),
+        ("\n---\nname: kit\ndescription: x\ndisable-model-invocation: true\n---\n", "hidden no unknown no"),
+        ("---\nname: kit\ndescription: x\npaths: \"*.py\"\n---\n", "loads loads hidden loads"),
+        ("---\nname: kit\ndescription: x\n---\n\0", "loads no loads loads"),
+        ("---\nname: kit\ndescription: \" \"\n---\n", "no loads loads no"),
         (&long, "loads loads loads no"),
     ] {
         let sandbox = Sandbox::new();
@@ -45,6 +49,17 @@ fn names_the_line_and_the_fix() {
         &sandbox.run(&["doctor"]).stdout,
         "  DSH          does not load: invalid YAML at line 3\n               Fix: put the value in double quotes\n",
     );
+}
+
+#[test]
+fn warns_of_a_skill_that_loads_without_its_description() {
+    let sandbox = Sandbox::new();
+    sandbox.write("home/.claude/skills/kit/SKILL.md", "---\nname: kit\ndescription: \"Open\" quote\n---\nText");
+    assert_contains(
+        &sandbox.run(&["doctor"]).stdout,
+        "Claude Code  loads: invalid YAML at line 3, so the model may get",
+    );
+    assert_eq!(sandbox.json(&["doctor", "kit"])["skills"][0]["hosts"][2]["loads"], true);
 }
 
 #[test]

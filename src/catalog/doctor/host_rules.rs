@@ -37,6 +37,8 @@ pub(super) struct HostRules {
     pub clash: Clash,
     /// A quirk that is in none of the lists does no harm.
     pub quirks: &'static [(Verdict, &'static [Quirk])],
+    /// With these it loads the skill, but may take no notice of its frontmatter.
+    pub garbling: &'static [Quirk],
 }
 
 pub(super) static HOSTS: [HostRules; 3] = [
@@ -55,7 +57,16 @@ pub(super) static HOSTS: [HostRules; 3] = [
         quirks: &[
             (
                 No,
-                &[Unreadable, NotUtf8, WrongFileName, BlankBeforeFence, SpaceAfterFence, NoFrontmatter, UnclosedFence],
+                &[
+                    Unreadable,
+                    NotUtf8,
+                    HoldsNul,
+                    WrongFileName,
+                    BlankBeforeFence,
+                    SpaceAfterFence,
+                    NoFrontmatter,
+                    UnclosedFence,
+                ],
             ),
             (
                 No,
@@ -85,50 +96,35 @@ pub(super) static HOSTS: [HostRules; 3] = [
             (Hidden, &[HiddenByFlag]),
             (Unknown, &[Oversized]),
         ],
+        garbling: &[],
     },
     HostRules {
         host: Host::ClaudeCode,
-        read_from: "Claude Code's documentation of skills, as of version 2.1.203",
+        read_from: "Claude Code's documentation of skills, and runs of version 2.1.358",
         roots: &[Root::User(Environment::claude_home), Root::ProjectAndBelow(".claude")],
         depth: (1, No),
-        in_hidden_folder: Unknown,
+        in_hidden_folder: Verdict::Loads,
         clash: Clash::ByFolder,
         quirks: &[
-            (No, &[Unreadable, Flat]),
-            // It loads malformed YAML with no metadata, so only `/name` reaches the skill.
-            (Hidden, &[InvalidYaml, HiddenByFlag]),
-            // Its documentation does not say how strictly it reads these.
-            (
-                Unknown,
-                &[
-                    Oversized,
-                    NotUtf8,
-                    Utf8Bom,
-                    WrongFileName,
-                    BlankBeforeFence,
-                    SpaceAfterFence,
-                    NoFrontmatter,
-                    UnclosedFence,
-                ],
-            ),
-            (
-                Unknown,
-                &[
-                    ProseInYaml,
-                    LooseIndentation,
-                    AliasBomb,
-                    RepeatedKey,
-                    RepeatedNameOrDescription,
-                    NameIsList,
-                    DescriptionIsList,
-                    FlagUnreadable,
-                ],
-            ),
+            (No, &[Unreadable, Flat, WrongFileName]),
+            (Hidden, &[HiddenByFlag, LimitedToPaths]),
+            (Unknown, &[Oversized, AliasBomb]),
+        ],
+        garbling: &[
+            NotUtf8,
+            BlankBeforeFence,
+            NoFrontmatter,
+            UnclosedFence,
+            InvalidYaml,
+            LooseIndentation,
+            DescriptionMissing,
+            DescriptionBlank,
+            DescriptionIsList,
         ],
     },
     HostRules {
         host: Host::Codex,
-        read_from: "the source of Codex at commit 95d36bb7d51f (codex-rs/core-skills)",
+        read_from: "the source of Codex at commit 95d36bb7d51f (codex-rs/core-skills), and runs of version 0.177.4",
         roots: &[
             Root::ProjectAndBelow(".codex"),
             Root::ProjectAndBelow(".agents"),
@@ -160,13 +156,15 @@ pub(super) static HOSTS: [HostRules; 3] = [
                     NameIsList,
                     NameLong,
                     DescriptionMissing,
+                    DescriptionBlank,
                     DescriptionIsList,
                     MetadataNotMapping,
                 ],
             ),
             (Hidden, &[HiddenByCodexPolicy]),
-            (Unknown, &[Oversized, LooseIndentation, AliasBomb]),
+            (Unknown, &[Oversized, AliasBomb]),
         ],
+        garbling: &[],
     },
 ];
 

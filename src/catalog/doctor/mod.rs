@@ -57,6 +57,7 @@ pub struct HostVerdict {
     pub verdict: Verdict,
     /// Whether the host's model gets it. Null if that is unknown.
     pub loads: Option<bool>,
+    /// Why not; or what goes wrong although it loads.
     pub cause: Option<String>,
     pub fix: Option<String>,
     pub line: Option<usize>,
@@ -72,7 +73,7 @@ impl HostVerdict {
     fn new(host: Host, verdict: Verdict, cause: impl Into<String>, fix: impl Into<String>) -> Self {
         Self {
             verdict,
-            loads: (verdict != Verdict::Unknown).then_some(false),
+            loads: (verdict != Verdict::Unknown).then_some(verdict == Verdict::Loads),
             cause: Some(cause.into()),
             fix: Some(fix.into()),
             ..Self::loads(host)
@@ -142,7 +143,7 @@ impl Doctor<'_> {
         let mut patients: Vec<Patient> = entries.map(|entry| self.of_entry(entry)).collect();
         let declares_it = |broken: &Broken| {
             self.locate(&broken.path).read_text().is_ok_and(|text| {
-                text.lines()
+                crate::text::lines(&text)
                     .take(30)
                     .filter_map(|line| line.strip_prefix("name:"))
                     .any(|typed| is_it(typed.trim().trim_matches(['"', '\''])))

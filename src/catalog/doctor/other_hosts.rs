@@ -106,9 +106,14 @@ impl<'a> OtherHosts<'a> {
                 "take the dot out of the folder's name",
             ));
         }
-        verdicts.extend(observed.observations.iter().map(|seen| HostVerdict {
-            line: seen.line,
-            ..HostVerdict::new(host, rules.verdict_on(seen.quirk), &seen.cause, seen.fix)
+        let garbling = observed.observations.iter().find(|seen| rules.garbling.contains(&seen.quirk));
+        verdicts.extend(observed.observations.iter().map(|seen| {
+            // A flag counts only if the frontmatter was read.
+            let verdict = match rules.verdict_on(seen.quirk) {
+                Verdict::Hidden if garbling.is_some() => Verdict::Unknown,
+                verdict => verdict,
+            };
+            HostVerdict { line: seen.line, ..HostVerdict::new(host, verdict, &seen.cause, seen.fix) }
         }));
         let switches = &self.snapshot.layout.switches;
         let disabled_in = match host {
@@ -128,7 +133,11 @@ impl<'a> OtherHosts<'a> {
         }));
         // Of equals, the first is the one to fix first.
         let worst = verdicts.into_iter().rev().max_by_key(|verdict| verdict.verdict);
-        worst.filter(|worst| worst.verdict != Verdict::Loads).unwrap_or_else(|| HostVerdict::loads(host))
+        let caveat = garbling.map(|seen| {
+            let cause = format!("{}, so the model may get its first line in place of a description", seen.cause);
+            HostVerdict { line: seen.line, ..HostVerdict::new(host, Verdict::Loads, cause, seen.fix) }
+        });
+        worst.filter(|worst| worst.verdict != Verdict::Loads).or(caveat).unwrap_or_else(|| HostVerdict::loads(host))
     }
 
     fn shadow(

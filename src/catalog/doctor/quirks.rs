@@ -19,6 +19,7 @@ pub(super) enum Quirk {
     /// Past a limit of ours, so we cannot tell more.
     Oversized,
     NotUtf8,
+    HoldsNul,
     Utf8Bom,
     WrongFileName,
     Flat,
@@ -39,6 +40,7 @@ pub(super) enum Quirk {
     NameNotKebabCase,
     NameLong,
     DescriptionMissing,
+    DescriptionBlank,
     DescriptionIsNumber,
     DescriptionIsList,
     MetadataNotMapping,
@@ -46,6 +48,7 @@ pub(super) enum Quirk {
     FlagRetired,
     HiddenByFlag,
     HiddenByCodexPolicy,
+    LimitedToPaths,
 }
 
 #[derive(Debug)]
@@ -119,9 +122,12 @@ impl Observed {
     }
 
     fn read_bytes(&mut self, bytes: &[u8]) {
-        let Some(text) = str::from_utf8(bytes).ok().filter(|text| !text.contains('\0')) else {
+        let Ok(text) = str::from_utf8(bytes) else {
             return self.add(Quirk::NotUtf8, None, "the file is not UTF-8 text", Rule::NotText.fix());
         };
+        if let Some(at) = text.find('\0') {
+            self.add(Quirk::HoldsNul, Some(text::line_at(text, at)), "the file holds a NUL character", "remove it");
+        }
         let text = text.strip_prefix('\u{feff}').map_or(text, |rest| {
             self.add(Quirk::Utf8Bom, Some(1), "the file starts with a byte order mark", "save it as UTF-8 without one");
             rest
@@ -152,7 +158,7 @@ impl Observed {
                 "save it with LF or CRLF line ends",
             );
         }
-        let head: Vec<&str> = text.lines().take(frontmatter.body_line - 1).collect();
+        let head: Vec<&str> = text::lines(text).take(frontmatter.body_line - 1).collect();
         if let Some(index) = head.iter().position(|line| *line != "---" && line.trim_end() == "---") {
             self.add(
                 Quirk::SpaceAfterFence,
@@ -240,6 +246,13 @@ impl Observed {
                 self.add(Quirk::NameLong, at("name"), "the name is over 64 characters", "shorten it");
             }
             self.name = Some(name.to_owned());
+        }
+        if field("description").and_then(Value::as_str).is_some_and(|typed| typed.trim().is_empty()) {
+            self.add(Quirk::DescriptionBlank, at("description"), "the `description` is blank", "write one");
+        }
+        if !frontmatter.list("paths").is_empty() && field("paths").is_some() {
+            let cause = "`paths` keeps it from the model until a matching file is in use";
+            self.add(Quirk::LimitedToPaths, at("paths"), cause, "remove that key to have it always");
         }
         if field("metadata").is_some_and(|value| !value.is_object()) {
             self.add(

@@ -129,9 +129,14 @@ pub fn is_said_password(found: &Candidate) -> bool {
 pub fn is_odd_password(found: &Candidate) -> bool {
     let value = found.value;
     let is_place = value.contains(['/', '=']) || is_file_name(value);
+    // "Pass the password to oauth2-proxy" names a recipient, and "set the password to" a password.
+    let sets =
+        ["set", "chang", "rotat", "updat", "switch"].iter().any(|verb| found.near().to_lowercase().contains(verb));
+    let is_recipient = found.lead.trim_end_matches(|c| QUOTES.contains(&c) || c == ' ').ends_with(" to") && !sets;
+    let is_call = found.lead.contains('=') && value.starts_with(char::is_lowercase) && value.contains('(');
     value.len() >= 6
         && is_random(value)
-        && !(is_place || is_common(value) || is_algorithm(value) || is_reference(found))
+        && !(is_recipient || is_call || is_place || is_common(value) || is_algorithm(value) || is_reference(found))
 }
 
 pub fn is_assigned_key(found: &Candidate) -> bool {

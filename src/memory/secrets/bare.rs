@@ -32,10 +32,11 @@ fn is_by_chance(body: &str) -> bool {
 /// Its start, or a word just before it, says that it is an id, a hash or a public key.
 fn is_public(found: &Candidate, prefix: &str, body: &str) -> bool {
     const LABELS: &str = "id ids uid cid hash sha1 sha256 sha384 sha512 md5 h1 checksum digest integrity fingerprint \
-        etag nonce challenge cursor base64 public pub pubkey publickey publishable pk sitekey address wallet mint verification";
+        etag nonce challenge cursor base64 public pub pubkey publickey publishable pk sitekey address wallet mint verification \
+        sheet spreadsheet symbol";
     const CHINESE: [&str; 5] = ["公钥", "哈希", "指纹", "地址", "编号"];
-    // An SSH key, a PNG and a DER structure in base64, and an IPFS address.
-    const STARTS: [&str; 4] = ["AAAA", "iVBOR", "MII", "Qm"];
+    // An SSH key, a PNG and a DER structure in base64, an IPFS address, and a C++ symbol.
+    const STARTS: [&str; 5] = ["AAAA", "iVBOR", "MII", "Qm", "_ZN"];
     let near = found.near();
     let names = [near, prefix].into_iter().flat_map(|text| text.split(|c: char| !c.is_ascii_alphanumeric()));
     let is_label = |name: &str| is_among(LABELS, name) || name.ends_with("Id") || name.ends_with("ID");

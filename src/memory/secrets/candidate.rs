@@ -144,7 +144,7 @@ pub fn is_drawn(value: &str) -> bool {
 /// As `ed25519`, `AES-256-GCM` or `id_rsa`.
 pub fn is_algorithm(value: &str) -> bool {
     const NAMES: &str = "sha md argon bcrypt scrypt pbkdf base aes utf rsa ed x ecdsa secp hs rs es sm hmac chacha poly \
-        gcm cbc id ssh k r";
+        gcm cbc id ssh oauth k r";
     const SIZES: &str = "1 2 3 4 5 8 16 20 32 64 128 192 256 384 512 1024 1305 2048 3072 4096 25519";
     let parts = value.as_bytes().chunk_by(|one, next| one.is_ascii_digit() == next.is_ascii_digit());
     let mut parts = parts.flat_map(|part| part.split(|byte| b"-_".contains(byte))).filter(|part| !part.is_empty());

@@ -17,10 +17,13 @@ fn is_prompt(found: &Candidate) -> bool {
     is_inside && found.value.starts_with([')', ',', ';', ' '])
 }
 
-/// As in `errors.password = "Password is too short"`.
+/// As in `errors.password = "Password is too short"`. A passphrase may hold the word too, but says nothing of it.
 fn is_message(value: &str) -> bool {
-    value.split(' ').count() > 2 && value.split(' ').any(|word| is_among("password", word.trim_end_matches('.')))
-        || value.contains("密码") && !value.contains(|c: char| c.is_ascii_alphanumeric())
+    const SAYINGS: &str = "must required invalid incorrect cannot should too enter match";
+    let has = |among| value.split(' ').any(|word| is_among(among, word.trim_end_matches('.')));
+    let is_chinese =
+        value.contains("密码") && ["请", "不能", "不正确", "错误", "必", "至少"].iter().any(|cue| value.contains(cue));
+    has("password") && has(SAYINGS) || is_chinese && !value.contains(|c: char| c.is_ascii_alphabetic())
 }
 
 /// As in `api_key=api_key`, `token = refreshToken` or `const secret = req.body.value`.
@@ -30,7 +33,9 @@ fn is_expression(found: &Candidate) -> bool {
     let (name, value) = (found.name(), found.value.trim_end_matches(['}', ')', '!']));
     let (name_end, value_end) = (words(name).last().unwrap_or_default(), words(value).last().unwrap_or_default());
     let is_in_program = name.contains(char::is_lowercase) && !name.contains('-') && found.lead.contains('=');
-    let is_passed_on = name_end.eq_ignore_ascii_case(value_end)
+    // A file of settings, where the value is the secret itself, has neither calls nor, as a rule, spaces.
+    let is_passed_on = (found.near().contains('(') || found.lead.contains(" = "))
+        && name_end.eq_ignore_ascii_case(value_end)
         && words(value).count() > 1
         && !words(value).any(|word| is_among("my super top very", word));
     let is_in_dictionary = found.lead.contains(['"', '\'']) && is_among("password token key secret", value_end);

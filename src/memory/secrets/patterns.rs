@@ -8,8 +8,8 @@ use super::{
     },
     bare::is_bare_token,
     candidate::{
-        is_algorithm, is_card, is_command_password, is_drawn, is_inflected, is_random, is_reference, is_url_password,
-        stands_alone,
+        is_algorithm, is_among, is_card, is_command_password, is_drawn, is_inflected, is_random, is_reference,
+        is_url_password, stands_alone,
     },
     rule::{ANY, DIGITS, Rule, rule},
 };
@@ -139,7 +139,7 @@ pub static SECRETS: [(Kind, Rule); 34] = [
         rule(
             &["authorization"],
             r#"(?i)authorization["']?: *["']?(?:basic|token|bearer) +([\w.~+/=-]{8,})"#,
-            |found| !is_reference(found) && !is_inflected(found.value),
+            |found| !is_reference(found) && !is_among("authentication authorization credentials required", found.value),
         ),
     ),
     (

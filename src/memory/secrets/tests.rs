@@ -55,6 +55,12 @@ fn finds_exactly_the_secret() {
         ("PIN: 482913", "482913"),
         ("password: pässw0rd99", "pässw0rd99"),
         ("secret = super_secret", "super_secret"),
+        (r#"password = "my password 2024!""#, "my password 2024!"),
+        (r#"password: "Correct Horse Password Staple""#, "Correct Horse Password Staple"),
+        (r#"password="中文密码测试""#, "中文密码测试"),
+        ("db_password=prod_password", "prod_password"),
+        ("secret=jwt_signing_secret", "jwt_signing_secret"),
+        ("Authorization: Bearer supersecretsharing", "supersecretsharing"),
         ("SSN 123-45-6789", "123-45-6789"),
     ] {
         assert_eq!(found(text), [secret], "{text}");
@@ -103,6 +109,9 @@ fn leaves_technical_text_alone() {
         "headers = {\"X-Api-Key\": api_key}; clientSecret: process.env.SECRET!, apiKey = config?.value",
         "${API_TOKEN:?missing} ${DB_PASSWORD:-$OTHER} API_KEY=nvapi-... API_KEY='sk-or-v1-your-key-here'",
         "DB_PASSWORD= # required",
+        "Pass the password to argon2-cffi, then POST the password to oauth2-proxy",
+        "log in with SSO/OAuth2\npw = getpw2(user)",
+        "undefined: _ZN2at4_ops5zeros4callEN3c108ArrayRefINS2_6SymIntEEE",
         "docker login -p $TOKEN; redis-cli -h db ping; rows are identified by 'name'",
     ] {
         assert_eq!(found(text), [""; 0], "{text}");
@@ -218,6 +227,7 @@ fn tells_a_token_without_a_name_from_what_is_public() {
     for form in [
         "The sheet's id is …",
         "folderId: …",
+        "SPREADSHEET=…",
         "https://docs.example/d/…/edit?list=…",
         "integrity sha512-…==",
         "SHA256:…",

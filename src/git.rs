@@ -7,7 +7,7 @@ use regex::Regex;
 use crate::{
     cancel::Cancel,
     environment::Environment,
-    error::{Code, Error, Result},
+    error::{Code, Error, IoContext, Result},
     process::{self, Finished},
 };
 
@@ -55,6 +55,21 @@ impl<'a> Git<'a> {
         }
         command.args(arguments);
         GitCommand { command, options: process::Options::default(), cancel: self.cancel }
+    }
+
+    /// Merges three texts, each with its label: ours, the base and theirs. Also says whether that was clean.
+    pub fn merge_texts(&self, texts: [(&str, &[u8]); 3], option: Option<&str>) -> Result<(Vec<u8>, bool)> {
+        let scratch = tempfile::tempdir_in(self.folder).on("write in", self.folder)?;
+        for (label, text) in texts {
+            std::fs::write(scratch.path().join(label), text).on("write in", scratch.path())?;
+        }
+        let command = Git { folder: scratch.path(), ..*self }.command(["--git-dir=.", "merge-file", "--stdout"]);
+        let finished = command.arguments(option).arguments(texts.map(|(label, _)| label)).finish()?;
+        // The exit code counts the conflicts, up to 127.
+        match finished.exit_code {
+            Some(conflicts @ 0..=127) => Ok((finished.stdout, conflicts == 0)),
+            _ => Err(failure(&finished)),
+        }
     }
 }
 

@@ -35,6 +35,22 @@ impl Choices {
         })
     }
 
+    /// Gives the second id the switches of the first.
+    pub fn copy(&mut self, from: &str, to: &str) {
+        for ids in [&mut self.hot, &mut self.disabled] {
+            if ids.contains(from) {
+                ids.insert(to.to_owned())
+            } else {
+                ids.remove(to)
+            };
+        }
+    }
+
+    pub fn forget(&mut self, id: &str) {
+        self.hot.remove(id);
+        self.disabled.remove(id);
+    }
+
     pub(super) fn read(home: &Home, inputs: &mut Inputs) -> Self {
         inputs.read_or_backup(&Self::path(home), &backup_path(home), stored::load)
     }

@@ -266,7 +266,7 @@ fn new_entry(layout: &Layout, zone: &Arc<Zone>, relative: &Arc<str>, card: &Arc<
     let origin = layout.origin(zone, entry::stem(relative));
     // A project's lock file could claim any canonical id, and with it the user's HOT choice.
     let canonical = origin.as_ref().filter(|_| zone.name == "installed").map(|origin| origin.id.clone());
-    let id = canonical.unwrap_or_else(|| [&zone.id_prefix, entry::stem(relative)].concat());
+    let id = canonical.unwrap_or_else(|| zone.id_of(entry::stem(relative)));
     let mut entry = Entry {
         hot: layout.choices.hot.contains(&id),
         disabled_in: layout.choices.disabled.contains(&id).then_some(DisabledIn::Repertoire),

@@ -29,6 +29,11 @@ impl Zone {
         self.name.starts_with("workspace")
     }
 
+    /// The id of the skill in that folder of the zone, unless a source gives it another.
+    pub fn id_of(&self, folder: &str) -> String {
+        [&self.id_prefix, folder].concat()
+    }
+
     pub fn path_of(&self, relative: &str) -> PathBuf {
         let mut path = PathBuf::with_capacity(self.root.as_os_str().len() + relative.len() + 1);
         path.push(&self.root);

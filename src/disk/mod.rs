@@ -91,7 +91,9 @@ pub fn write(path: &Path, bytes: &[u8], holds: Holds) -> Result<()> {
     if holds != Holds::Cache {
         file.as_file().sync_data().on("write", path)?;
     }
-    file.persist(path).map(drop).map_err(|error| error.error).on("write", path)
+    // On Windows, tempfile's own rename fails while a reader has the target open, and the standard one does not.
+    let written = file.into_temp_path().keep().map_err(|error| error.error).on("write", path)?;
+    fs::rename(&written, path).inspect_err(|_| drop(fs::remove_file(&written))).on("write", path)
 }
 
 /// A free path in the home's `kept/`, under the last part of `named`, for something of the user's that is about to go.
@@ -115,6 +117,20 @@ pub fn real(path: &Path) -> PathBuf {
 pub fn slashed(path: &Path) -> String {
     let parts = path.components().filter(|part| *part != Component::CurDir);
     parts.map(|part| part.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/")
+}
+
+/// The absolute path that a `file` URL names.
+pub fn path_of_url(url: &str) -> Option<PathBuf> {
+    let rest = url.strip_prefix("file://")?;
+    let path =
+        percent_encoding::percent_decode_str(rest.strip_prefix("localhost").unwrap_or(rest)).decode_utf8().ok()?;
+    // Windows has `/C:/work` for a drive, and `server/share` for a share.
+    let path = match path.strip_prefix('/') {
+        Some(on_drive) if cfg!(windows) => on_drive.to_owned(),
+        None if cfg!(windows) => format!("//{path}"),
+        _ => path.into_owned(),
+    };
+    Some(PathBuf::from(path)).filter(|path| path.is_absolute())
 }
 
 /// `8 MiB`, `64 KiB`, `300 bytes`.

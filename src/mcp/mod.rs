@@ -25,6 +25,7 @@ use tokio::sync::{Mutex, watch};
 use crate::{
     cancel::Cancel,
     config::Options,
+    disk,
     error::{Code, Error, Result},
     json,
     ops::{
@@ -96,8 +97,9 @@ impl Server {
         let mut known = self.workspace.lock().await;
         if known.is_none() && peer.peer_info().is_some_and(|info| info.capabilities.roots.is_some()) {
             let listed = tokio::time::timeout(ROOTS_PATIENCE, peer.list_roots()).await;
-            *known =
-                Some(listed.ok().and_then(|roots| roots.ok()?.roots.iter().find_map(|root| path_of_uri(&root.uri))));
+            *known = Some(
+                listed.ok().and_then(|roots| roots.ok()?.roots.iter().find_map(|root| disk::path_of_url(&root.uri))),
+            );
         }
         known.clone().flatten()
     }
@@ -238,17 +240,4 @@ fn media_type(path: &str) -> String {
         kind @ ("pdf" | "zip") => format!("application/{kind}"),
         _ => "application/octet-stream".into(),
     }
-}
-
-fn path_of_uri(uri: &str) -> Option<PathBuf> {
-    let rest = uri.strip_prefix("file://")?;
-    let path =
-        percent_encoding::percent_decode_str(rest.strip_prefix("localhost").unwrap_or(rest)).decode_utf8().ok()?;
-    // Windows has `/C:/work` for a drive, and `server/share` for a share.
-    let path = match path.strip_prefix('/') {
-        Some(on_drive) if cfg!(windows) => on_drive.to_owned(),
-        None if cfg!(windows) => format!("//{path}"),
-        _ => path.into_owned(),
-    };
-    Some(PathBuf::from(path)).filter(|path| path.is_absolute())
 }

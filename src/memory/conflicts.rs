@@ -2,7 +2,6 @@
 
 use std::{
     fs,
-    io::Write,
     path::{Path, PathBuf},
 };
 
@@ -21,9 +20,11 @@ use super::{
     writer::Writer,
 };
 use crate::{
+    cancel::Cancel,
     disk::{self, Holds},
     error::{Code, Error, IoContext, Result},
     frontmatter::{self, Frontmatter},
+    git::Git,
     text::{self, shorten},
 };
 
@@ -168,11 +169,10 @@ fn join(store: &Store, sides: [&[u8]; 3]) -> Result<String> {
 }
 
 fn union(store: &Store, [base, ours, theirs]: [&str; 3]) -> Result<String> {
-    let folder = store.git_folder()?;
-    let scratch = |text: &str| {
-        let mut file = tempfile::NamedTempFile::new_in(&folder)?;
-        writeln!(file, "{}", text.trim_end()).map(|()| file.into_temp_path())
-    };
-    let files = [ours, base, theirs].into_iter().map(scratch).collect::<Result<Vec<_>, _>>().on("write in", &folder)?;
-    Ok(store.git(["merge-file", "--stdout", "--union"]).arguments(&files).text()? + "\n")
+    let texts = [("ours", ours), ("base", base), ("theirs", theirs)]
+        .map(|(label, text)| (label, format!("{}\n", text.trim_end())));
+    let git = Git { folder: &store.git_folder()?, environment: store.environment, cancel: &Cancel::default() };
+    let (joined, _) =
+        git.merge_texts(texts.each_ref().map(|(label, text)| (*label, text.as_bytes())), Some("--union"))?;
+    Ok(String::from_utf8_lossy(&joined).into_owned())
 }

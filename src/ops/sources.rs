@@ -200,17 +200,7 @@ pub(super) fn within<T>(call: &Call, operation: &'static str, work: impl FnOnce(
 
 /// Comes before the ids change, so that a kill in between cannot bring a disabled skill back.
 fn copy_switches(home: &Home, cancel: &Cancel, moves: &[&Move]) -> Result<()> {
-    Choices::update(home, cancel, |Choices { hot, disabled }| {
-        for ids in [hot, disabled] {
-            for Move { from, to } in moves {
-                if ids.contains(from) {
-                    ids.insert(to.clone())
-                } else {
-                    ids.remove(to)
-                };
-            }
-        }
-    })
+    Choices::update(home, cancel, |choices| moves.iter().for_each(|Move { from, to }| choices.copy(from, to)))
 }
 
 /// Beside a project's zones: where skills are installed, and the hosts' folders that they are linked into.
@@ -364,15 +354,10 @@ fn forget_switches(call: &Call, report: &Report) -> Result<()> {
     if report.project.is_some() {
         let (snapshot, root) = (call.snapshot()?, disk::real(&scope(call, true).root));
         let zone = snapshot.layout.zones.iter().find(|zone| disk::real(&zone.root) == root);
-        let id = |item: &Item| Some([&*zone?.id_prefix, item.path.as_ref()?.file_name()?.to_str()?].concat());
+        let id = |item: &Item| Some(zone?.id_of(item.path.as_ref()?.file_name()?.to_str()?));
         gone = removed.filter_map(id).collect();
     }
-    Choices::update(&call.library.home, &call.cancel, |choices| {
-        for id in &gone {
-            choices.hot.remove(id);
-            choices.disabled.remove(id);
-        }
-    })
+    Choices::update(&call.library.home, &call.cancel, |choices| gone.iter().for_each(|id| choices.forget(id)))
 }
 
 fn link(call: &Call, params: LinkParams) -> Result<Report> {

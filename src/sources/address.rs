@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use percent_encoding::percent_decode_str;
 
 use super::{
-    is_within, join,
+    is_within,
     registry::{Kind, Pin, Source},
 };
 use crate::{
@@ -141,20 +141,22 @@ impl Address {
         self.name == name || (name.starts_with("github:") && self.name.eq_ignore_ascii_case(name))
     }
 
-    /// Whether an installed skill of this source lies in the subfolder.
-    pub fn covers(&self, pin: &Pin) -> bool {
-        let reference = pin.reference.as_deref().unwrap_or("HEAD");
-        let path = if self.starts_with_ref { join(reference, &pin.path) } else { pin.path.clone() };
-        is_within(&path, &self.subfolder)
+    /// Whether an installed skill of this source lies in the subfolder, or was reached by its links.
+    pub fn covers(&self, source: &Source, pin: &Pin) -> bool {
+        let subfolder = match &pin.reference {
+            _ if !self.starts_with_ref => &self.subfolder,
+            Some(reference) if is_within(&self.subfolder, reference) => {
+                self.subfolder[reference.len()..].trim_start_matches('/')
+            }
+            Some(_) => return false,
+            None => self.subfolder.split_once('/').unwrap_or_default().1,
+        };
+        is_within(&pin.path, subfolder) || source.subfolders.iter().eq([subfolder])
     }
 
     /// Its folder, if it is a path or a `file` URL.
     pub fn on_this_machine(&self) -> Option<PathBuf> {
-        let path = match self.url.strip_prefix("file://").map(decoded) {
-            Some(path) if cfg!(windows) => path.trim_start_matches('/').to_owned(),
-            path => path.unwrap_or_else(|| self.url.clone()),
-        };
-        Some(PathBuf::from(path)).filter(|path| path.is_absolute())
+        disk::path_of_url(&self.url).or(Some(PathBuf::from(&self.url)).filter(|path| path.is_absolute()))
     }
 
     /// The last part of its name.

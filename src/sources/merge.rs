@@ -1,6 +1,6 @@
 //! Merging the user's edits with a source's changes three ways, and showing either as a diff.
 
-use std::{collections::BTreeSet, fs, path::Path};
+use std::{collections::BTreeSet, path::Path};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -10,12 +10,7 @@ use super::{
     files::{File, Files, canonical},
     is_within,
 };
-use crate::{
-    disk::Holds,
-    error::{IoContext, Result},
-    git,
-    skill::Document,
-};
+use crate::{disk::Holds, error::Result, git, skill::Document};
 
 const MAX_DIFFED_BYTES: usize = 1 << 20;
 
@@ -104,18 +99,8 @@ fn merge_text(
         return Ok(None);
     }
     let scratch = context.scratch()?;
-    for (name, text) in &texts {
-        fs::write(scratch.path().join(name), text).on("write in", scratch.path())?;
-    }
-    let run = |option: Option<&str>| {
-        let command = context.git(scratch.path()).command(["--git-dir=.", "merge-file", "-p"]).arguments(option);
-        let finished = command.arguments(texts.iter().map(|(name, _)| name)).finish()?;
-        // The exit code counts the conflicts, up to 127.
-        match finished.exit_code {
-            Some(conflicts @ 0..=127) => Ok((finished.stdout, conflicts == 0)),
-            _ => Err(git::failure(&finished)),
-        }
-    };
+    let labelled = texts.each_ref().map(|(label, text)| (*label, &text[..]));
+    let run = |option| context.git(scratch.path()).merge_texts(labelled, option);
     let (mut merged, is_clean) = run(None)?;
     match side {
         Some(Side::Ours) if !is_clean => merged = run(Some("--ours"))?.0,

@@ -2,13 +2,12 @@
 
 use super::{
     Context, fetch,
-    install::locate,
     plan::{Options, Plan},
     report::Report,
     scope::{Installed, Scope},
-    update::find_source,
+    update::{find_source, skills_of},
 };
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 pub fn uninstall(context: &Context, skill: &Installed) -> Result<Report> {
     let mut plan = Plan::begin(context, &skill.scope, true, Options::default())?;
@@ -19,13 +18,8 @@ pub fn uninstall(context: &Context, skill: &Installed) -> Result<Report> {
 /// An address with a subfolder takes only the skills in that.
 pub fn source(context: &Context, scope: &Scope, typed: &str) -> Result<Report> {
     let mut plan = Plan::begin(context, scope, true, Options::default())?;
-    let (name, address) = (find_source(context, scope, &plan.pins, typed)?, locate(context, scope, typed).ok());
-    let skills = plan.pins.of_source(&name).filter(|(_, pin)| address.as_ref().is_none_or(|one| one.covers(pin)));
-    let ids: Vec<String> = skills.map(|(id, _)| id.clone()).collect();
-    if ids.is_empty() && address.is_some_and(|address| !address.subfolder.is_empty()) {
-        return Err(Error::not_found(format!("nothing is installed from that folder of {name}"))
-            .hint("`repertoire source list` shows what is"));
-    }
+    let name = find_source(context, scope, &plan.pins, typed)?;
+    let ids = skills_of(context, scope, &plan.pins, &name, typed)?;
     ids.iter().try_for_each(|id| pass_over(&mut plan, id))?;
     let is_emptied = plan.pins.of_source(&name).next().is_none();
     let report = plan.commit()?;

@@ -1,7 +1,7 @@
 //! Comparing installed skills with their sources, applying the difference, and settling conflicts.
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, HashMap, HashSet},
     thread,
 };
 
@@ -21,6 +21,7 @@ use super::{
     registry::{Kind, Pin, Pins, Registry, State},
     report::{Item, Report, Status, Visit},
     scope::{Installed, Scope},
+    split,
 };
 use crate::{
     error::{Code, Error, Result},
@@ -76,6 +77,18 @@ pub fn find_source(context: &Context, scope: &Scope, pins: &Pins, typed: &str) -
     })
 }
 
+/// The ids of the skills that were installed from a source; if the address has a subfolder, of those in that.
+pub(super) fn skills_of(context: &Context, scope: &Scope, pins: &Pins, name: &str, typed: &str) -> Result<Vec<String>> {
+    let address = locate(context, scope, typed).ok().filter(|address| !address.subfolder.is_empty());
+    let is_meant = |pin| address.as_ref().is_none_or(|address| address.covers(&pins.sources[name], pin));
+    let ids: Vec<String> = pins.of_source(name).filter(|(_, pin)| is_meant(pin)).map(|(id, _)| id.clone()).collect();
+    if ids.is_empty() && address.is_some() {
+        return Err(Error::not_found(format!("nothing is installed from that folder of {name}"))
+            .hint("`repertoire source list` shows what is"));
+    }
+    Ok(ids)
+}
+
 pub fn reconcile(context: &Context, scope: &Scope, request: &Request) -> Result<Report> {
     let pins = scope.pins()?;
     let groups = groups(context, scope, &pins, request.only)?;
@@ -108,23 +121,25 @@ pub fn reconcile(context: &Context, scope: &Scope, request: &Request) -> Result<
 }
 
 fn groups(context: &Context, scope: &Scope, pins: &Pins, only: Option<&str>) -> Result<Vec<Group>> {
-    let (source, id) = match only.map(str::trim).map(|typed| (typed, find_source(context, scope, pins, typed))) {
-        None => (None, None),
+    let (meant, is_whole) = match only.map(str::trim).map(|typed| (typed, find_source(context, scope, pins, typed))) {
+        None => (pins.skills.keys().cloned().collect(), true),
         // A GitHub id also reads as its whole source. That of a skill at the root is the source's name.
         Some((typed, _)) if pins.skills.contains_key(typed) && !pins.sources.contains_key(typed) => {
-            (None, Some(typed.to_owned()))
+            (vec![typed.to_owned()], false)
         }
-        Some((_, Ok(source))) => (Some(source), None),
+        Some((typed, Ok(source))) => {
+            let meant = skills_of(context, scope, pins, &source, typed)?;
+            let is_whole = meant.len() == pins.of_source(&source).count();
+            (meant, is_whole)
+        }
         Some((typed, Err(error))) => match Installed::find(std::slice::from_ref(scope), typed) {
-            Ok(skill) => (None, Some(skill.id)),
+            Ok(skill) => (vec![skill.id], false),
             Err(other) => return Err(if other.code == Code::NotFound { error } else { other }),
         },
     };
     let mut ids: BTreeMap<(&String, &Option<String>), Vec<String>> = BTreeMap::new();
-    for (own, pin) in &pins.skills {
-        if source.as_ref().is_none_or(|source| *source == pin.source) && id.as_ref().is_none_or(|id| id == own) {
-            ids.entry((&pin.source, &pin.reference)).or_default().push(own.clone());
-        }
+    for (id, pin) in meant.iter().filter_map(|id| pins.skills.get_key_value(id)) {
+        ids.entry((&pin.source, &pin.reference)).or_default().push(id.clone());
     }
     let checkouts =
         if scope.project.is_some() { Registry::load(context.home)?.local.checkouts } else { BTreeMap::new() };
@@ -134,7 +149,7 @@ fn groups(context: &Context, scope: &Scope, pins: &Pins, only: Option<&str>) -> 
     };
     let group = |((source, reference), ids): ((&String, &Option<String>), Vec<String>)| Group {
         lags: ids.iter().any(lags),
-        looks_for_new: id.is_none() && pins.sources[source].reference == *reference,
+        looks_for_new: is_whole && pins.sources[source].reference == *reference,
         source: source.clone(),
         reference: reference.clone(),
         ids,
@@ -248,15 +263,20 @@ fn miss(plan: &mut Plan, id: &str, request: &Request) -> Result<()> {
 pub(super) fn note_new<'a>(plan: &mut Plan, opened: &'a Opened, moves: &Moves) -> Vec<&'a Offer> {
     let Pins { sources, skills } = &mut plan.pins;
     let Some(source) = sources.get_mut(&opened.address.name) else { return Vec::new() };
-    let found =
-        source.subfolders.iter().flat_map(|folder| discover::distinct(&opened.revision, &opened.offers, folder));
-    let is_new = |offer: &&Offer| {
-        offer.description.is_ok()
-            && !source.passed_over.contains(&offer.path)
-            && !moves.contains_key(&offer.path)
-            && !skills.contains_key(&opened.id_of(offer))
-    };
-    let new: BTreeMap<&String, &Offer> = found.filter(is_new).map(|offer| (&offer.path, offer)).collect();
+    let found: Vec<&Offer> = source
+        .subfolders
+        .iter()
+        .flat_map(|folder| discover::distinct(&opened.revision, &opened.offers, folder))
+        .collect();
+    // A skill that the user declined stays declined when its folder moves.
+    let gone = source.passed_over.iter().filter(|path| !opened.offers.contains_key(*path));
+    let gone: HashSet<String> = gone.map(|path| split(path).1.to_owned()).collect();
+    let is_unclaimed = |offer: &&&Offer| !moves.contains_key(&offer.path) && !skills.contains_key(&opened.id_of(offer));
+    let returned = found.iter().filter(|offer| gone.contains(split(&offer.path).1)).filter(is_unclaimed);
+    source.passed_over.extend(returned.map(|offer| offer.path.clone()));
+    let is_new =
+        |offer: &&Offer| offer.description.is_ok() && !source.passed_over.contains(&offer.path) && is_unclaimed(&offer);
+    let new: BTreeMap<&String, &Offer> = found.into_iter().filter(is_new).map(|offer| (&offer.path, offer)).collect();
     source.new = new.values().map(|offer| (offer.path.clone(), offer.name.clone())).collect();
     source.commit.clone_from(&opened.revision.commit);
     new.into_values().collect()

@@ -238,10 +238,26 @@ fn an_id_or_a_subfolder_stands_for_no_other_skill_of_its_source() {
     ["acme/kit", page].iter().for_each(|source| drop(sandbox.json(&["install", source])));
     ["docx", "pdf"].iter().for_each(|name| drop(upstream.change(name, "last", "theirs")));
     assert_eq!(statuses(&sandbox.json(&["update", "github:acme/kit/skills/pdf"])), ["pdf updated"]);
+    for address in ["acme/kit/skills/pdf", "https://github.com/acme/kit/tree/main/skills/pdf"] {
+        assert_eq!(statuses(&sandbox.json(&["update", address])), ["pdf unchanged"]);
+    }
     assert_eq!(error_code(&sandbox, &["source", "remove", "acme/kit/other"]), "not_found");
     assert_eq!(statuses(&sandbox.json(&["source", "remove", "acme/kit/skills/pdf"])), ["pdf removed"]);
     assert_eq!(statuses(&sandbox.json(&["source", "remove", page])), ["xlsx removed"]);
     assert_eq!(statuses(&sandbox.json(&["update", "--new"])), ["docx updated"]);
+}
+
+#[test]
+fn an_uninstalled_skill_is_not_new_after_its_source_is_rearranged() {
+    let sandbox = Sandbox::new();
+    let upstream = Upstream::new(&sandbox, "kit", &["pdf", "unwanted"]);
+    sandbox.json(&["install", &upstream.url(), "--all"]);
+    sandbox.json(&["uninstall", "unwanted"]);
+    upstream.git(&["mv", "skills", "office"]);
+    upstream.add("fresh");
+    upstream.commit();
+    sandbox.json(&["update", "--new"]);
+    assert_eq!(installed_names(&sandbox), ["fresh", "pdf"]);
 }
 
 #[cfg(unix)]
@@ -255,6 +271,8 @@ fn installs_the_skills_that_a_subfolder_links_to() {
     upstream.commit();
     stand_in_for_github(&sandbox, &upstream);
     assert_eq!(statuses(&sandbox.json(&["install", "acme/kit/bundle"])), ["pdf installed"]);
+    assert_eq!(statuses(&sandbox.json(&["source", "remove", "acme/kit/bundle"])), ["pdf removed"]);
+    sandbox.json(&["install", "acme/kit/bundle"]);
     for source in ["acme/kit/bundle", "acme/kit/bundle/pdf"] {
         assert_eq!(
             statuses(&sandbox.json(&["install", source, "--skill", "github:acme/kit/skills/pdf"])),

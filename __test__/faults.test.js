@@ -13,7 +13,8 @@ test.runIf(process.platform === 'linux')('input past each limit is refused by na
   expect((await pastLimits(testHome())).filter(({ refused }) => !refused)).toEqual([])
 })
 
-test('many calls leave no threads, descriptors or memory behind', async () => {
+// Only Linux lists a process's threads and descriptors.
+test.runIf(process.platform === 'linux')('many calls leave no threads, descriptors or memory behind', async () => {
   const place = testHome({ 'home/.dsh/skills/pdf/SKILL.md': skillText('pdf', 'Fill in a form.') })
   const script = fileURLToPath(new URL('helpers/calls.js', import.meta.url))
   const { stdout } = await execute(process.execPath, ['--expose-gc', script, '5000'], { cwd: place.workspace, env: place.env })

@@ -24,7 +24,16 @@ pub fn line_at(text: &str, offset: usize) -> usize {
 
 /// `str::lines`, but a lone carriage return ends a line too, as it does in YAML and Markdown.
 pub fn lines(text: &str) -> impl Iterator<Item = &str> {
-    text.lines().flat_map(|line| line.strip_suffix('\r').unwrap_or(line).split('\r'))
+    lines_with_ends(text).map(|line| line.trim_end_matches(['\r', '\n']))
+}
+
+pub fn lines_with_ends(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let end = memchr::memchr2(b'\n', b'\r', text.as_bytes());
+        let line;
+        (line, text) = text.split_at(end.map_or(text.len(), |at| at + 1 + usize::from(text[at..].starts_with("\r\n"))));
+        Some(line).filter(|line| !line.is_empty())
+    })
 }
 
 /// Characters that show as nothing but can reorder text or carry hidden instructions.

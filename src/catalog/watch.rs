@@ -60,8 +60,13 @@ impl Watcher {
                     let _ = events.send(Signal::Event(event));
                 }
             });
-            let mut watches =
-                Watches { system: system.ok(), active: HashSet::new(), is_complete: false, stop: stopped };
+            let mut watches = Watches {
+                system: system.ok(),
+                active: HashSet::new(),
+                is_complete: false,
+                was_denied: false,
+                stop: stopped,
+            };
             follow(&state, &inbox, &mut watches);
         });
         Self { signals, stop, thread: thread.ok() }
@@ -87,7 +92,7 @@ fn follow(state: &State, inbox: &Receiver<Signal>, watches: &mut Watches) {
     state.save();
     while !watches.stop.is_cancelled() {
         let snapshots = state.snapshots();
-        let is_alike = |(new, old)| Arc::ptr_eq(new, old) || Interests::are_alike(new, old);
+        let is_alike = |(new, old)| Arc::ptr_eq(new, old) || (!watches.was_denied && Interests::are_alike(new, old));
         let is_same = snapshots.len() == watched.len() && snapshots.iter().zip(&watched).all(is_alike);
         let mut has_gap = false;
         if watches.system.is_some() && !(is_same && watches.is_complete) {
@@ -167,6 +172,8 @@ struct Watches {
     system: Option<RecommendedWatcher>,
     active: HashSet<PathBuf>,
     is_complete: bool,
+    /// A folder could not be watched for want of permission, which a later change may bring.
+    was_denied: bool,
     stop: Cancel,
 }
 
@@ -190,7 +197,7 @@ impl Watches {
             let _ = batch.remove(&folder);
         }
         let (mut added, mut is_exhausted) = (HashSet::new(), false);
-        self.is_complete = true;
+        (self.is_complete, self.was_denied) = (true, false);
         for (folder, holds_skills) in wanted {
             if self.active.contains(folder) || is_exhausted || self.stop.is_cancelled() {
                 continue;
@@ -198,7 +205,9 @@ impl Watches {
             let mode = if holds_skills && !PER_FOLDER { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
             match batch.add(folder, mode).map_err(|error| error.kind) {
                 Ok(()) => added.extend([folder]),
-                Err(notify::ErrorKind::Io(error)) if error.kind() == std::io::ErrorKind::PermissionDenied => {}
+                Err(notify::ErrorKind::Io(error)) if error.kind() == std::io::ErrorKind::PermissionDenied => {
+                    self.was_denied = true
+                }
                 Err(kind) => {
                     is_exhausted = matches!(kind, notify::ErrorKind::MaxFilesWatch);
                     self.is_complete = false;

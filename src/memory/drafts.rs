@@ -15,8 +15,12 @@ use super::{
 };
 use crate::{
     error::{Code, Error, Result},
-    frontmatter::Frontmatter,
-    skill::{Document, Location, Severity, audit::audit, find, forge::Blueprint},
+    skill::{
+        Document, Location, Severity,
+        audit::audit,
+        find,
+        forge::{Blueprint, whole_skill},
+    },
     text::{one_line, shorten},
 };
 
@@ -56,15 +60,12 @@ pub struct Outline<'a> {
 }
 
 impl Outline<'_> {
-    /// Models often hand in a whole SKILL.md. Its frontmatter then fills in what was not given apart.
-    fn without_frontmatter(mut self) -> Self {
-        if let Ok(front) = Frontmatter::parse(&self.text.content)
-            && let Some(description) = front.text("description")
-        {
-            self.description.get_or_insert(description.into());
+    /// The frontmatter of a whole SKILL.md fills in what was not given apart.
+    fn completed(mut self) -> Self {
+        if let Some(front) = whole_skill(&self.text.content) {
+            self.description = self.description.or(front.text("description").map(String::from));
             self.name = self.name.or(front.text("name").map(|name| name_for(&name)));
             self.text.tags.extend(front.list("tags"));
-            self.text.content = front.body.to_owned();
         }
         self
     }
@@ -98,7 +99,7 @@ fn named(store: &Store, stage: Stage, name: &str) -> Result<Learned> {
 }
 
 pub fn draft(store: &Store, outline: Outline, mut gate: Gate) -> Result<(Learned, Verdict, Option<String>)> {
-    let Outline { name, description, mut text, records, replaces } = outline.without_frontmatter();
+    let Outline { name, description, mut text, records, replaces } = outline.completed();
     let lead = records
         .first()
         .filter(|_| text.content.trim().is_empty())
@@ -124,7 +125,8 @@ pub fn draft(store: &Store, outline: Outline, mut gate: Gate) -> Result<(Learned
         return Err(Error::invalid("the name looks like a secret").hint("choose another"));
     }
     let verdict = gate.close()?;
-    let body = if content.starts_with("# ") { content } else { format!("# {title}\n\n{content}") };
+    let has_head = content.starts_with("# ") || whole_skill(&content).is_some();
+    let body = if has_head { content } else { format!("# {title}\n\n{content}") };
     let blueprint =
         Blueprint { name: &name, description: &description, body: Some(&body), tags: &tags, ..Blueprint::default() };
     let (file, _) = blueprint.render(&store.settings.config)?;

@@ -92,7 +92,12 @@ pub fn switch(store: &Store, viewer: &Viewer, name: &str, creates: bool) -> Resu
         }
     };
     let switch = ["switch", "--quiet", "--no-overwrite-ignore"].into_iter().chain(arguments);
-    writer.run(switch).map_err(as_conflict)?;
+    writer.run(switch).map_err(as_conflict).map_err(|error| match store.branch() {
+        Ok(None) if error.code == Code::Conflict => {
+            error.hint("memory is on no branch; `evolve branch switch NAME --create` keeps your changes on a new one")
+        }
+        _ => error,
+    })?;
     writer.pay();
     Ok(())
 }

@@ -199,8 +199,8 @@ pub(super) fn set_field(fields: &mut Map<String, Value>, key: &str, value: Value
 /// The file with these keys set, and its other lines, comments among them, as they were.
 pub(super) fn with_fields(text: &str, changes: &[(&str, Value)]) -> Result<String> {
     let front = Frontmatter::parse(text).map_err(unreadable)?;
-    let line_end = if front.yaml.contains("\r\n") { "\r\n" } else { "\n" };
-    let mut lines: Vec<String> = text.split_inclusive('\n').map(String::from).collect();
+    let line_end = ["\r\n", "\r"].into_iter().find(|end| front.yaml.ends_with(end)).unwrap_or("\n");
+    let mut lines: Vec<String> = crate::text::lines_with_ends(text).map(String::from).collect();
     let (mut wanted, mut added) = (front.fields.clone(), String::new());
     for (key, value) in changes {
         set_field(&mut wanted, key, value.clone());
@@ -221,6 +221,15 @@ pub(super) fn with_fields(text: &str, changes: &[(&str, Value)]) -> Result<Strin
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn sets_a_field_whatever_ends_the_lines() {
+        for end in ["\n", "\r\n", "\r"] {
+            let text = |lines: &str| format!("---\n# Mine\n\n{lines}---\nText").replace('\n', end);
+            let changed = with_fields(&text("a: 1\n"), &[("a", 2.into()), ("b", 3.into())]).unwrap();
+            assert_eq!(changed, text("a: 2\nb: 3\n"));
+        }
+    }
 
     #[test]
     fn setting_keys_leaves_the_other_lines_alone() {

@@ -12,13 +12,14 @@ use serde_json::Map;
 use super::{
     audit,
     document::{Document, is_kebab_case},
+    hazards,
     rules::{Flaw, Severity},
 };
 use crate::{
     config::Config,
     disk::{self, Holds},
     error::{Code, Error, IoContext, Result},
-    frontmatter,
+    frontmatter::{self, Frontmatter},
 };
 
 const OUTLINE: &str = "## When to use\n\nDescribe the requests that call for this skill, and those that do not.\n\n\
@@ -66,6 +67,11 @@ pub struct Plan {
     pub files: Vec<PlannedFile>,
 }
 
+/// Models often hand in a whole SKILL.md as the instructions. Its keys then count, but for those given apart.
+pub fn whole_skill(body: &str) -> Option<Frontmatter<'_>> {
+    Frontmatter::parse(body).ok().filter(|front| front.get("description").is_some())
+}
+
 impl Blueprint<'_> {
     /// The SKILL.md, checked by the same audit as any other, and the warnings that it gave.
     pub fn render(&self, config: &Config) -> Result<(String, Vec<Flaw>)> {
@@ -82,7 +88,14 @@ impl Blueprint<'_> {
         if !self.tags.is_empty() {
             fields.insert("tags".into(), self.tags.into());
         }
-        let body = match self.body.map(str::trim).filter(|body| !body.is_empty()) {
+        let mut body = self.body;
+        if let Some(whole) = body.and_then(whole_skill) {
+            let is_given =
+                |key: &str| key.eq_ignore_ascii_case("name") || fields.contains_key(&key.to_ascii_lowercase());
+            fields.extend(whole.fields.into_iter().filter(|(key, _)| !is_given(key)).collect::<Vec<_>>());
+            body = Some(whole.body);
+        }
+        let body = match body.map(str::trim).filter(|body| !body.is_empty()) {
             Some(body) if body.starts_with("# ") => format!("\n{body}\n"),
             Some(body) => format!("\n# {}\n\n{body}\n", self.name),
             None => format!(
@@ -98,8 +111,9 @@ impl Blueprint<'_> {
         if text.len() as u64 > super::card::MAX_BYTES {
             return Err(Error::new(Code::TooLarge, "the new SKILL.md would be over the limit of 8 MiB"));
         }
-        let flaws = Document::parse(&text, self.name)
+        let mut flaws = Document::parse(&text, self.name)
             .map_or_else(|flaw| vec![flaw], |document| audit::judge(&document, config, |_| true));
+        flaws.extend(hazards::in_text(&text));
         match flaws.iter().find(|flaw| flaw.rule.severity(config.strict) == Severity::Fatal) {
             Some(flaw) => {
                 Err(Error::invalid(format!("the new skill would fail its check ({}): {}", flaw.rule, flaw.message)))

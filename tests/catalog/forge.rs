@@ -103,3 +103,14 @@ fn a_hosts_half_written_plan_is_rolled_back() {
     assert_contains(error["message"].as_str().unwrap(), "disk full");
     assert!(!sandbox.project.join(".dsh/skills/kit").exists());
 }
+
+#[test]
+fn a_whole_skill_file_as_the_body_keeps_its_keys_under_one_frontmatter() {
+    let sandbox = Sandbox::new();
+    let (plugin, body) = (sandbox.plugin(), "---\nname: old\nDescription: Old.\nlicense: MIT\n---\n# Kit\n");
+    plugin.call("skill.forge", json!({ "name": "kit", "description": "New.", "body": body }));
+    assert_eq!(
+        plugin.call("skill.open", json!({ "name": "kit" }))["body"],
+        "---\nname: kit\ndescription: \"New.\"\nlicense: \"MIT\"\n---\n\n# Kit\n"
+    );
+}

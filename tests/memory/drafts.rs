@@ -87,8 +87,9 @@ fn skill_sync_copies_the_bundled_process_and_keeps_edits() {
 #[test]
 fn a_whole_skill_file_is_drafted_with_one_frontmatter() {
     let sandbox = Sandbox::new();
-    let whole = "---\nname: ship-it\ndescription: Use when the site is ready to go live.\n---\n\n# Ship\n\nUpload.\n";
+    let whole = "---\nname: ship-it\ndescription: Use when the site is ready to go live.\ndisable-model-invocation: true\n---\n\n# Ship\n\nUpload.\n";
     let drafted = sandbox.plugin().call_as_model("memory.skill_draft", json!({ "title": "Any", "content": whole }));
     assert_eq!([&drafted["name"], &drafted["description"]], ["ship-it", "Use when the site is ready to go live."]);
+    assert_contains(&text(&drafted["content"]), "\ndisable-model-invocation: true\n");
     assert_eq!(text(&drafted["content"]).split("---\n").nth(2), Some("\n# Ship\n\nUpload.\n"));
 }

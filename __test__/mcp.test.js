@@ -154,3 +154,10 @@ test.each([0, 1])('exits when stdin closes after %i requests, with only JSON-RPC
   expect(await once(server, 'close')).toEqual([0, null])
   expect(stdout.split('\n').filter(Boolean).map((line) => JSON.parse(line).result.serverInfo.name)).toEqual(Array(count).fill('repertoire'))
 })
+
+test('a request past a limit is refused by name, and the next is served', async () => {
+  const { text } = await connect(testHome())
+  await expect(text('skill_search', { query: 'a'.repeat(17 << 20) })).rejects.toThrow('16 MiB')
+  await expect(text('skill_search', { query: Array(600_000).fill(0) })).rejects.toThrow('500,000 values')
+  expect(await text('skill_search', { query: `skill-smith ${'",['.repeat(600_000)}` })).toContain('skill-smith')
+})

@@ -1,6 +1,8 @@
 // What happens when the system runs out. Each test lowers a limit in a Linux namespace of its own.
 import { spawnSync } from 'node:child_process'
+import { chmodSync } from 'node:fs'
 import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
 import { binary, execute, skillText, testHome } from './helpers/index.js'
 import { connectLines } from './helpers/lines.js'
@@ -35,4 +37,19 @@ test.runIf(hasNamespaces)('on a full disk, reading works and a failed write name
   const { stdout, stderr } = await execute('unshare', ['-Urm', 'sh', '-c', script, binary], { env })
   expect(stdout).toBe('s7\n1\ns1\n')
   expect(stderr.match(/^error: cannot write .*No space left on device/gm)).toHaveLength(3)
+})
+
+test.runIf(hasNamespaces)('a folder that could not be watched is followed once it may be read', async () => {
+  const place = testHome(skills)
+  chmodSync(join(place.personal, 's7'), 0)
+  // In a namespace with no users, permissions stop root too.
+  const call = connectLines(place, ['unshare', '-U', binary, '--io'])
+  const described = async () => (await call('catalog.ls', { pattern: 's7*' })).items.find(({ name }) => name === 's7')?.description
+  expect(await described()).toBeUndefined()
+  await sleep(300)
+  chmodSync(join(place.personal, 's7'), 0o755)
+  await expect.poll(described, { timeout: 20_000 }).toBe('Topic7.')
+  await sleep(300)
+  place.write({ 'home/.dsh/skills/s7/SKILL.md': skillText('s7', 'Edited.') })
+  await expect.poll(described, { timeout: 20_000 }).toBe('Edited.')
 })

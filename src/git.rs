@@ -54,7 +54,7 @@ impl<'a> Git<'a> {
             command.args(["-c", setting]);
         }
         command.args(arguments);
-        GitCommand { command, options: process::Options::default(), cancel: self.cancel }
+        GitCommand { command, options: process::Options::default(), cancel: self.cancel, is_on_users_data: false }
     }
 
     /// Merges three texts, each with its label: ours, the base and theirs. Also says whether that was clean.
@@ -77,6 +77,7 @@ impl<'a> Git<'a> {
 pub struct GitCommand<'a> {
     command: Command,
     options: process::Options,
+    is_on_users_data: bool,
     cancel: &'a Cancel,
 }
 
@@ -103,9 +104,26 @@ impl GitCommand<'_> {
         self.variable("GIT_HTTP_LOW_SPEED_LIMIT", "1").variable("GIT_HTTP_LOW_SPEED_TIME", "60")
     }
 
+    /// For a repository of the user's, which we cannot just make again: a failure says so if it is damaged.
+    pub fn on_users_data(self) -> Self {
+        Self { is_on_users_data: true, ..self }
+    }
+
     /// For a command whose exit code is an answer.
     pub fn finish(self) -> Result<Finished> {
-        process::run(self.command, self.options, self.cancel)
+        let folder = self.command.get_current_dir().filter(|_| self.is_on_users_data).map(Path::to_owned);
+        let finished = process::run(self.command, self.options, self.cancel)?;
+        let said = String::from_utf8_lossy(&finished.stderr);
+        let signs =
+            ["fatal: not a git repository", "index file", "appears to be broken", "is corrupt", "reference broken"];
+        match folder.filter(|_| finished.exit_code == Some(128) && signs.iter().any(|sign| said.contains(sign))) {
+            Some(folder) => {
+                let cause = format!("the git repository {} is damaged: {}", folder.display(), failure(&finished).cause);
+                Err(Error::new(Code::Damaged, cause)
+                    .hint("its files are untouched; repair it with git, or move its .git away"))
+            }
+            None => Ok(finished),
+        }
     }
 
     /// Its stdout; any exit code but 0 is an error in git's own words.

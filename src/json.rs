@@ -8,6 +8,9 @@ use crate::error::{Code, Error, Result};
 /// The most that one request may hold, on any front.
 pub const MAX_REQUEST_BYTES: usize = 16 << 20;
 
+/// A parsed value takes hundreds of bytes, however short its text.
+const MAX_REQUEST_VALUES: usize = 500_000;
+
 pub fn request_too_large() -> Error {
     Error::new(Code::TooLarge, "the request is over the limit of 16 MiB")
 }
@@ -31,10 +34,25 @@ pub fn mend_surrogates(json: &mut [u8]) {
     }
 }
 
-pub fn parse_request(text: &str) -> Result<Value> {
-    if text.len() > MAX_REQUEST_BYTES {
+/// Refuses a request that is over a limit, without parsing it.
+pub fn check_size(json: &[u8]) -> Result<()> {
+    if json.trim_ascii_end().len() > MAX_REQUEST_BYTES {
         return Err(request_too_large());
     }
+    let (mut is_in_text, mut is_escaped) = (false, false);
+    let mut openings = json.iter().filter(|byte| {
+        is_in_text ^= **byte == b'"' && !is_escaped;
+        is_escaped = **byte == b'\\' && !is_escaped;
+        !is_in_text && b"[{,".contains(byte)
+    });
+    if json.len() > MAX_REQUEST_VALUES && openings.nth(MAX_REQUEST_VALUES).is_some() {
+        return Err(Error::new(Code::TooLarge, "the request is over the limit of 500,000 values"));
+    }
+    Ok(())
+}
+
+pub fn parse_request(text: &str) -> Result<Value> {
+    check_size(text.as_bytes())?;
     serde_json::from_str(text).map_err(|error| Error::invalid(format!("the request is not valid JSON: {error}")))
 }
 

@@ -15,11 +15,13 @@ use serde::Serialize;
 
 use crate::{
     cancel::Cancel,
-    disk::Lock,
+    disk::{Lock, Stamp},
     error::{Code, Error, Result},
 };
 
 const VERSION: i32 = 1;
+/// A count is not worth a longer wait for another process.
+const PATIENCE: Duration = Duration::from_secs(2);
 const SCHEMA: &str = "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL;
     CREATE TABLE IF NOT EXISTS activity (subject TEXT NOT NULL, kind TEXT NOT NULL, count INTEGER NOT NULL,
         last_at INTEGER NOT NULL, PRIMARY KEY (subject, kind)) WITHOUT ROWID;
@@ -43,7 +45,8 @@ pub struct Totals {
 
 pub struct Ledger {
     path: PathBuf,
-    connection: Mutex<Option<Connection>>,
+    /// With the identity of the file that it has open.
+    connection: Mutex<Option<(Connection, Option<u64>)>>,
 }
 
 impl Ledger {
@@ -87,28 +90,32 @@ impl Ledger {
     }
 
     fn with<T>(&self, work: impl Fn(&Connection) -> rusqlite::Result<T>) -> Result<T> {
-        let mut held = self.connection.lock();
-        if let Some(connection) = held.as_ref()
+        let (mut held, identity) = (self.connection.lock(), || Stamp::of(&self.path).map(Stamp::identity));
+        if let Some((connection, opened)) = held.as_ref()
+            && *opened == identity()
             && let Ok(result) = work(connection)
         {
             return Ok(result);
         }
         *held = None;
-        // One process at a time creates the file or sets a damaged one aside.
-        let _lock = Lock::acquire(&self.path.with_extension("lock"), &Cancel::default())?;
         let attempt = || connect(&self.path).and_then(|connection| Ok((work(&connection)?, connection)));
-        let outcome = match attempt() {
-            Err(error)
-                if matches!(error.sqlite_error_code(), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)) =>
-            {
-                self.set_aside();
-                attempt()
+        let outcome = match self.path.is_file().then(attempt) {
+            Some(Ok(outcome)) => Ok(outcome),
+            _ => {
+                // One process at a time creates the file or sets a damaged one aside.
+                let _lock = Lock::acquire_within(&self.path.with_extension("lock"), PATIENCE, &Cancel::default())?;
+                attempt().or_else(|error| match error.sqlite_error_code() {
+                    Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
+                        self.set_aside();
+                        attempt()
+                    }
+                    _ => Err(error),
+                })
             }
-            outcome => outcome,
         };
         let (result, connection) =
             outcome.map_err(|error| Error::new(Code::Io, format!("cannot use {}: {error}", self.path.display())))?;
-        *held = Some(connection);
+        *held = Some((connection, identity()));
         Ok(result)
     }
 
@@ -123,7 +130,7 @@ impl Ledger {
 
 fn connect(path: &Path) -> rusqlite::Result<Connection> {
     let connection = Connection::open_with_flags(path, OpenFlags::default() - OpenFlags::SQLITE_OPEN_URI)?;
-    connection.busy_timeout(Duration::from_secs(2))?;
+    connection.busy_timeout(PATIENCE)?;
     // A checkpoint on closing would cost every one-shot command two disk flushes.
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
     match connection.pragma_query_value(None, "user_version", |row| row.get(0))? {

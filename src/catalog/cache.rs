@@ -8,7 +8,7 @@ use super::{scan::Scan, zones::Zone};
 use crate::{config::Home, disk::cached};
 
 /// Raise it whenever the same file would give another `Scan`.
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 /// A smaller zone is read as fast as its cache would be.
 const MIN_SKILLS: usize = 64;
 

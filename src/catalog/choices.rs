@@ -31,7 +31,7 @@ impl Choices {
     pub fn update<T>(home: &Home, cancel: &Cancel, change: impl FnOnce(&mut Self) -> T) -> Result<T> {
         stored::update(&Self::path(home), cancel, |choices| {
             let result = change(choices);
-            stored::save(&backup_path(home), choices).map(|()| result)
+            stored::save(&stored::backup_of(&Self::path(home)), choices).map(|()| result)
         })
     }
 
@@ -52,10 +52,6 @@ impl Choices {
     }
 
     pub(super) fn read(home: &Home, inputs: &mut Inputs) -> Self {
-        inputs.read_or_backup(&Self::path(home), &backup_path(home), stored::load)
+        inputs.read_or_backup(&Self::path(home), stored::load)
     }
-}
-
-fn backup_path(home: &Home) -> PathBuf {
-    home.folder.join("choices.backup.json")
 }

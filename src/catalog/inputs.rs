@@ -39,10 +39,10 @@ impl Inputs {
     }
 
     /// While the file is damaged its last good copy holds, so that no disabled skill comes back.
-    pub fn read_or_backup<T: Default>(&mut self, path: &Path, backup: &Path, load: impl Fn(&Path) -> Result<T>) -> T {
+    pub fn read_or_backup<T: Default>(&mut self, path: &Path, load: impl Fn(&Path) -> Result<T>) -> T {
         let problems = self.problems.len();
         let loaded = self.read(path, &load);
-        if self.problems.len() == problems { loaded } else { self.read(backup, load) }
+        if self.problems.len() == problems { loaded } else { self.read(&disk::stored::backup_of(path), load) }
     }
 
     pub fn parsed<T: Default>(&mut self, path: &Path, parse: impl FnOnce(&str) -> Result<T, String>) -> T {

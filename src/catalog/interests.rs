@@ -52,8 +52,7 @@ impl Interests {
         let mut interests = Self::default();
         let inputs = snapshots.iter().flat_map(|snapshot| snapshot.layout.inputs.paths());
         for path in inputs.chain(config_files.iter().map(PathBuf::as_path)) {
-            interests.anchor(path, &Effect::Layout);
-            interests.anchor(&disk::real(path), &Effect::Layout);
+            disk::way_of(path).iter().for_each(|place| interests.anchor(place, &Effect::Layout));
         }
         let mut seen = HashSet::new();
         let zones = snapshots.iter().flat_map(|snapshot| snapshot.layout.zones.iter().zip(&snapshot.scans));
@@ -61,7 +60,8 @@ impl Interests {
             // Moving any folder on the way changes what a path leads to.
             let targets =
                 scan.branches.iter().flat_map(|branch| &branch.link_targets).filter_map(|target| target.parent());
-            let ways: HashSet<&Path> = targets.chain([zone.root.as_path(), &scan.real_root]).collect();
+            let to_root = disk::way_of(&zone.root);
+            let ways: HashSet<&Path> = targets.chain(to_root.iter().map(PathBuf::as_path)).collect();
             let steps = ways
                 .iter()
                 .flat_map(|way| way.ancestors().take(WAY_STEPS).filter(|step| step.ancestors().nth(2).is_some()));

@@ -41,7 +41,7 @@ impl Layout {
         let mut inputs = Inputs::default();
         inputs.problems.extend(sources::finish_interrupted(home).err().map(|error| (home.folder.clone(), error)));
         let origins = |path: &Path| registry::origins(path, sources::DEPTH);
-        let installed = inputs.read_or_backup(&Registry::path(home), &Registry::backup_path(home), origins);
+        let installed = inputs.read_or_backup(&Registry::path(home), origins);
         let team = Scope::project(home, project);
         let pinned = inputs.read(&team.pins_file, |path| registry::origins(path, team.depth()));
         let choices = Choices::read(home, &mut inputs);

@@ -48,7 +48,7 @@ pub(super) struct Branch {
     pub is_folder: bool,
     /// The real paths of the other folders that were looked into.
     pub folders: Vec<PathBuf>,
-    /// Where its links lead, or would.
+    /// The further links that its links pass through, and where they lead, or would.
     pub link_targets: Vec<PathBuf>,
     /// The folders at the depth limit that hold no skill but hold folders, from the zone's root.
     pub unexplored: Vec<String>,
@@ -164,6 +164,11 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     fn visit(&mut self, relative: &str, path: PathBuf, kind: FileType, depth: usize) {
+        let is_misnamed = relative.contains(char::REPLACEMENT_CHARACTER) && path.symlink_metadata().is_err();
+        if is_misnamed && (!kind.is_file() || relative.ends_with(".md")) {
+            return self
+                .broken(relative, Flaw::new(Rule::Unreadable, None, "its name is not UTF-8 text, so rename it"));
+        }
         let (is_folder, real) = if kind.is_symlink() {
             let (marker, _) = self.scanner.zone.shape(self.scanner.config);
             match self.follow(relative, &path) {
@@ -232,20 +237,17 @@ impl Walk<'_> {
     }
 
     fn follow(&mut self, relative: &str, link: &Path) -> Option<PathBuf> {
-        self.branch.link_targets.extend(fs::read_link(link).map(|target| link.with_file_name("").join(target)));
-        let flaw = match dunce::canonicalize(link) {
-            Ok(real) => match self.scanner.escape(&real) {
-                Some(flaw) => {
-                    self.branch.link_targets.pop();
-                    flaw
+        let (real, way) = (dunce::canonicalize(link), disk::way_of(link));
+        let end = real.as_deref().ok().or(way.last().map(PathBuf::as_path));
+        let flaw = match (end.and_then(|end| self.scanner.escape(end)), real) {
+            (Some(flaw), _) => flaw,
+            (None, real) => {
+                self.branch.link_targets.extend(way.into_iter().filter(|place| place != link));
+                match real {
+                    Ok(real) => return Some(real),
+                    Err(error) => Flaw::new(Rule::Unreadable, None, format!("the link leads nowhere: {error}")),
                 }
-                None => {
-                    self.branch.link_targets.push(real.clone());
-                    self.branch.link_targets.dedup();
-                    return Some(real);
-                }
-            },
-            Err(error) => Flaw::new(Rule::Unreadable, None, format!("the link leads nowhere: {error}")),
+            }
         };
         self.broken(relative, flaw);
         None

@@ -143,7 +143,9 @@ fn wait(
             Ok(Signal::Refreshed) => true,
             Ok(Signal::Event(Ok(event))) if !event.need_rescan() => {
                 let moves_folders = match event.kind {
-                    EventKind::Create(kind) => kind != CreateKind::File,
+                    EventKind::Create(kind) => {
+                        kind != CreateKind::File || event.paths.iter().any(|path| path.is_symlink())
+                    }
                     EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)) => true,
                     _ => false,
                 };

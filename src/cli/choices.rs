@@ -39,7 +39,7 @@ impl Command {
     pub fn run(self, ui: &mut Ui) -> Result<Exit> {
         match self {
             Self::Hot(Hot::Add { name }) => switch(ui, &HOT_ADD, name, "HOT"),
-            Self::Hot(Hot::Remove { name }) => switch(ui, &HOT_REMOVE, name, "not HOT"),
+            Self::Hot(Hot::Remove { name }) => switch(ui, &HOT_REMOVE, name, "an ordinary skill"),
             Self::Disable { name } => switch(ui, &DISABLE, name, "disabled"),
             Self::Enable { name } => switch(ui, &ENABLE, name, "enabled"),
             Self::Hot(Hot::List) => ui.report(&HOT_LIST, NoParams {}, |ui, hot| {

@@ -24,7 +24,7 @@ impl Lock {
         if let Some(folder) = path.parent() {
             fs::create_dir_all(folder).on("create", folder)?;
         }
-        let file = File::options().create(true).write(true).truncate(false).open(path).on("lock", path)?;
+        let file = super::never_waiting().create(true).write(true).truncate(false).open(path).on("lock", path)?;
         match file.try_lock() {
             Ok(()) => Ok(Some(Self(file))),
             Err(TryLockError::WouldBlock) => Ok(None),
@@ -34,14 +34,18 @@ impl Lock {
 
     /// Waits for its turn, but not for ever.
     pub fn acquire(path: &Path, cancel: &Cancel) -> Result<Self> {
+        Self::acquire_within(path, PATIENCE, cancel)
+    }
+
+    pub fn acquire_within(path: &Path, patience: Duration, cancel: &Cancel) -> Result<Self> {
         let start = Instant::now();
         loop {
             if let Some(lock) = Self::try_acquire(path)? {
                 return Ok(lock);
             }
             cancel.check()?;
-            if start.elapsed() > PATIENCE {
-                let cause = format!("another process has held {} for {} s", path.display(), PATIENCE.as_secs());
+            if start.elapsed() > patience {
+                let cause = format!("another process has held {} for {} s", path.display(), patience.as_secs());
                 return Err(Error::new(Code::Busy, cause).hint("try again when it has finished"));
             }
             thread::sleep(Duration::from_millis(3));

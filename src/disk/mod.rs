@@ -16,12 +16,18 @@ pub use stamp::Stamp;
 
 use crate::error::{Code, Error, IoContext, Result};
 
-/// Opens a regular file. A FIFO or a device is refused, never waited for.
-pub fn open(path: &Path) -> Result<(File, fs::Metadata)> {
+/// Options with which opening a FIFO does not wait for its other end.
+fn never_waiting() -> fs::OpenOptions {
+    #[cfg_attr(not(unix), expect(unused_mut, reason = "only Unix has FIFOs among its files"))]
     let mut options = File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK);
-    let file = options.read(true).open(path).on("read", path)?;
+    options
+}
+
+/// Opens a regular file. A FIFO or a device is refused.
+pub fn open(path: &Path) -> Result<(File, fs::Metadata)> {
+    let file = never_waiting().read(true).open(path).on("read", path)?;
     let metadata = file.metadata().on("read", path)?;
     if !metadata.is_file() {
         return Err(Error::new(Code::Io, format!("{} is not a regular file", path.display())));
@@ -111,6 +117,27 @@ pub fn place_to_keep(home: &Path, named: &Path) -> PathBuf {
 /// The path with every link resolved, or as it is if it does not exist.
 pub fn real(path: &Path) -> PathBuf {
     dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+}
+
+/// The real place of each link that a path passes through, and last the place where it ends, which need not exist.
+pub fn way_of(path: &Path) -> Vec<PathBuf> {
+    const MAX_LINKS: usize = 40;
+    let (mut way, mut ahead, mut reached) = (Vec::new(), path.to_owned(), PathBuf::new());
+    loop {
+        let mut parts = ahead.components();
+        let link = parts.find_map(|part| {
+            if part == Component::ParentDir {
+                reached.pop();
+                return None;
+            }
+            reached.push(part);
+            fs::read_link(&reached).ok()
+        });
+        way.push(reached.clone());
+        let Some(target) = link.filter(|_| way.len() < MAX_LINKS) else { return way };
+        reached.pop();
+        ahead = dunce::simplified(&target).join(parts.as_path());
+    }
 }
 
 /// A relative path with `/` between its parts on every system.

@@ -20,6 +20,11 @@ impl Stamp {
         fs::metadata(path).ok().map(|metadata| Self::from(&metadata))
     }
 
+    /// What tells the file from one that replaces it, however it is written to.
+    pub fn identity(self) -> u64 {
+        self.inode
+    }
+
     /// Whether any later write must change the stamp. A file written within the last tick of the
     /// file system's clock could be written again and keep it.
     pub fn is_settled(&self) -> bool {

@@ -1,6 +1,6 @@
 //! The user's state as readable JSON files, each with a format version.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
@@ -18,12 +18,21 @@ pub trait Stored: Default + Serialize + DeserializeOwned {
     const VERSION: u64;
 }
 
+/// Where a copy is kept, of the files that have one.
+pub fn backup_of(path: &Path) -> PathBuf {
+    path.with_extension("backup.json")
+}
+
 /// A damaged file is an error and is left as it is, so that no later write replaces it with an empty one.
 pub fn load<T: Stored>(path: &Path) -> Result<T> {
     let Some(text) = super::optional(super::read_text(path, MAX_BYTES))? else { return Ok(T::default()) };
     let damaged = |cause: String| {
-        Error::new(Code::Damaged, format!("{} is damaged: {cause}", path.display()))
-            .hint("repair it, restore it from a backup, or move it away to start afresh")
+        let (error, backup) =
+            (Error::new(Code::Damaged, format!("{} is damaged: {cause}", path.display())), backup_of(path));
+        if backup.exists() {
+            return error.hint(format!("copy {} over it, which is its last good state", backup.display()));
+        }
+        error.hint("repair it, restore it from a backup, or move it away to start afresh")
     };
     let mut value: Value = serde_json::from_str(&text).map_err(|error| damaged(error.to_string()))?;
     match value.as_object_mut().and_then(|object| object.shift_remove("version")).and_then(|version| version.as_u64()) {

@@ -66,7 +66,7 @@ pub fn serve(options: Options, sets: Vec<McpSet>) -> Result<()> {
     let served = runtime.block_on(async {
         let (input, output) = (streams::input(), streams::Output);
         match server
-            .serve(AsyncRwTransport::new_server(input, output).with_max_line_length(json::MAX_REQUEST_BYTES))
+            .serve(AsyncRwTransport::new_server(input, output).with_max_line_length(json::MAX_REQUEST_BYTES + 2))
             .await
         {
             Ok(running) => running.waiting().await.map(drop).map_err(|error| failed(&error)),

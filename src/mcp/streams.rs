@@ -7,6 +7,7 @@ use std::{
     thread,
 };
 
+use serde::Deserialize;
 use tokio::{
     io::{AsyncRead, AsyncWrite, AsyncWriteExt},
     runtime::Handle,
@@ -21,15 +22,40 @@ pub(super) fn input() -> impl AsyncRead + Send + Unpin {
     let ((reader, mut writer), runtime) = (tokio::io::duplex(BUFFER_BYTES), Handle::current());
     thread::spawn(move || {
         loop {
-            let mut line = Vec::new();
-            let length = io::stdin().lock().take(json::MAX_REQUEST_BYTES as u64).read_until(b'\n', &mut line);
-            json::mend_surrogates(&mut line);
-            if !matches!(length, Ok(1..)) || runtime.block_on(writer.write_all(&line)).is_err() {
+            let Ok(Some(line)) = next_request(&mut io::stdin().lock()) else { return };
+            if runtime.block_on(writer.write_all(&line)).is_err() {
                 return;
             }
         }
     });
     reader
+}
+
+/// The next line that is within the limits. Any other is refused here, where the limit has a name.
+fn next_request(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
+    #[derive(Deserialize)]
+    struct Addressed {
+        id: rmcp::model::RequestId,
+    }
+    loop {
+        let mut line = Vec::new();
+        if input.take(json::MAX_REQUEST_BYTES as u64 + 2).read_until(b'\n', &mut line)? == 0 {
+            return Ok(None);
+        }
+        let Err(error) = json::check_size(&line) else {
+            json::mend_surrogates(&mut line);
+            return Ok(Some(line));
+        };
+        // The id may stand last. What comes before it is skipped, and not kept.
+        let is_cut = !line.ends_with(b"\n");
+        let whole = Read::chain(&line[..], input.take(if is_cut { u64::MAX } else { 0 }));
+        let id = Addressed::deserialize(&mut serde_json::Deserializer::from_reader(whole)).ok().map(|found| found.id);
+        let error = rmcp::ErrorData::invalid_request(error.to_string(), None);
+        writeln!(io::stdout().lock(), "{}", serde_json::json!({ "jsonrpc": "2.0", "id": id, "error": error }))?;
+        if is_cut {
+            input.skip_until(b'\n')?;
+        }
+    }
 }
 
 /// Stdout, written in place: while the client does not read, there is nothing useful to do.

@@ -214,13 +214,21 @@ pub(super) fn with_fields(text: &str, changes: &[(&str, Value)]) -> Result<Strin
     lines[front.body_line - 2].insert_str(0, &added);
     let edited = lines.concat();
     // A value that spans lines cannot be replaced line by line.
-    let is_right = Frontmatter::parse(&edited).is_ok_and(|edited| edited.fields == wanted);
+    let is_right = Frontmatter::parse(&edited)
+        .is_ok_and(|edited| edited.fields == wanted && edited.repeats.iter().all(|repeat| !repeat.differs));
     Ok(if is_right { edited } else { frontmatter::render(&wanted, front.body) })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_key_that_stood_twice_does_not_come_to_contradict_itself() {
+        let changed =
+            with_fields("---\nstatus: active\nstatus: active\n---\nText", &[("status", "old".into())]).unwrap();
+        assert_eq!(changed, "---\nstatus: \"old\"\n---\nText");
+    }
 
     #[test]
     fn sets_a_field_whatever_ends_the_lines() {

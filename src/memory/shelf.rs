@@ -22,7 +22,7 @@ use super::{
 use crate::disk::{self, Stamp, cached};
 
 /// Raise it whenever the same file would give another `Record`.
-const CACHE_VERSION: u32 = 2;
+const CACHE_VERSION: u32 = 3;
 /// Fewer files are read again as fast as the cache would be written.
 const MIN_READS_TO_CACHE: usize = 64;
 

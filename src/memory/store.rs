@@ -116,6 +116,7 @@ impl<'a> Store<'a> {
             .arguments(arguments)
             .variable("GIT_CEILING_DIRECTORIES", disk::real(folder).parent().unwrap_or(folder))
             .variable("GIT_OPTIONAL_LOCKS", "0")
+            .on_users_data()
     }
 
     pub(super) fn git_folder(&self) -> Result<PathBuf> {

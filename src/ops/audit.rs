@@ -118,7 +118,12 @@ fn check(call: &Call, params: CheckParams) -> Result<Report> {
                 .filter(|broken| broken.name == name)
                 .map(|broken| audit::of_broken(&snapshot, broken))
                 .collect();
-            if findings.is_empty() { Err(error) } else { Ok(Report::new(findings.len(), findings)) }
+            let is_path = name.starts_with(['.', '/', '~']) || call.cwd.join(&name).is_dir() && !name.is_empty();
+            match findings.len() {
+                0 if is_path => check_path(call, name.into()),
+                0 => Err(error),
+                count => Ok(Report::new(count, findings)),
+            }
         }
     }
 }

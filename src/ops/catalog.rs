@@ -133,7 +133,7 @@ fn ls(call: &Call, params: LsParams) -> Result<Listing> {
     Ok(Listing {
         count: wanted.len(),
         items: Items::new(call, snapshot.clone(), wanted.iter().copied().skip(offset).take(limit).collect()),
-        next_offset: Some(offset.saturating_add(limit)).filter(|next| *next < wanted.len()),
+        next_offset: Some(offset.saturating_add(limit)).filter(|next| limit > 0 && *next < wanted.len()),
         zones: zones(call, &snapshot),
         broken: snapshot.broken.iter().take(page).cloned().collect(),
         shadows: shadows(call, &snapshot).take(page).collect(),
@@ -165,6 +165,9 @@ fn paged(listing: &Listing, line: fn(&Item) -> String) -> String {
     let _ = write!(text, "{} of {} shown.", listing.items.iter().len(), listing.count);
     if let Some(offset) = listing.next_offset {
         let _ = write!(text, " For more, pass offset {offset}, or search.");
+    }
+    if listing.count == 0 {
+        text += " Try another pattern, or search.";
     }
     if !listing.broken.is_empty() {
         text += " Some skills are broken; `repertoire doctor` tells the user why.";

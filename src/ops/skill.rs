@@ -102,7 +102,7 @@ pub(super) fn open_entry(call: &Call, snapshot: &Snapshot, entry: &Entry, params
     let (bytes, limit) = (body.len() as u64, snapshot.layout.settings.config.max_open_bytes);
     if bytes > limit && !params.force {
         let cause = format!("`{}` is {bytes} bytes, over `max_open_bytes` ({limit})", entry.name());
-        return Err(Error::new(Code::TooLarge, cause).hint("pass `force` to open it all the same"));
+        return Err(Error::new(Code::TooLarge, cause).hint("pass `force` (`--force`) to open it all the same"));
     }
     let (name, id) = (entry.name().to_owned(), entry.id.clone());
     call.library.opened.lock().insert(id.clone());

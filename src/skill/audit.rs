@@ -19,6 +19,8 @@ const MAX_DESCRIPTION_CHARS: usize = 1024;
 const MAX_COMPATIBILITY_CHARS: usize = 500;
 /// Past this many missing files, naming more helps nobody.
 const MAX_MISSING_LINKS: usize = 50;
+/// How much of a body is searched for links. Markdown's parser can take fifty times a text's size.
+const MAX_PARSED_CHARS: usize = 1 << 20;
 
 /// The skill's name, and every flaw of its file.
 pub fn audit(location: &Location, config: &Config) -> (String, Vec<Flaw>) {
@@ -125,7 +127,7 @@ fn body_flaws(document: &Document, config: &Config, exists: impl Fn(&Path) -> bo
         return vec![Flaw::new(Rule::BodyEmpty, None, "there are no instructions after the frontmatter")];
     }
     let (mut flaws, mut has_heading, mut seen) = (Vec::new(), false, std::collections::HashSet::new());
-    for (event, range) in Parser::new(body).into_offset_iter() {
+    for (event, range) in Parser::new(&text::shorten(body, MAX_PARSED_CHARS)).into_offset_iter() {
         match event {
             Event::Start(Tag::Heading { .. }) => has_heading = true,
             Event::Start(Tag::Link { dest_url, link_type, .. } | Tag::Image { dest_url, link_type, .. }) => {

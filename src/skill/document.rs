@@ -83,7 +83,7 @@ impl<'a> Document<'a> {
             Flaw::new(
                 Rule::YamlRepaired,
                 Some(*line),
-                "invalid YAML, so the value was taken as typed; put it in double quotes",
+                "invalid YAML, so the value was taken as typed; put it in double quotes, with \\ before any \" or \\ in it",
             )
         });
         let mut flaws: Vec<Flaw> = repaired.collect();

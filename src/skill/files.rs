@@ -93,6 +93,9 @@ pub(super) fn outside(typed: &str) -> Error {
 
 pub(super) fn missing(location: &Location, typed: &str) -> Error {
     let files = list(location);
+    if files.iter().any(|file| file == typed) {
+        return Error::not_found(format!("`{typed}` is not a regular file, or is a link that leads to none"));
+    }
     let error = Error::not_found(format!("the skill has no file `{typed}`")).hint("open the skill to see its files");
     error.suggest(typed, files.iter().map(String::as_str))
 }

@@ -62,7 +62,7 @@ impl Rule {
     /// What to do about it, where the message alone does not say.
     pub fn fix(self) -> &'static str {
         match self {
-            Self::Unreadable => "make it a regular file that you may read, or remove it",
+            Self::Unreadable => "repair it so that it can be read, or remove it",
             Self::NotText => "save the file as UTF-8",
             Self::TooLarge => "move the bulk into other files of the skill",
             Self::FrontmatterMissing => {
@@ -140,6 +140,7 @@ impl From<Error> for Flaw {
             Code::NotText => Rule::NotText,
             _ => Rule::Unreadable,
         };
-        Self::new(rule, None, error.cause)
+        let line = error.cause.strip_prefix("line ").and_then(|rest| rest.split(' ').next()?.parse().ok());
+        Self::new(rule, line, if line.is_some() { "the file is not UTF-8 text" } else { &error.cause })
     }
 }

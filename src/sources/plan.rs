@@ -254,7 +254,7 @@ impl<'a> Plan<'a> {
             let own = if self.scope.project.is_some() { &registry.pins } else { &self.pins };
             if *own != registry.pins || self.local != registry.local {
                 let registry = Registry { pins: own.clone(), local: self.local.clone() };
-                transaction.save(&Registry::backup_path(self.context.home), &registry, true)?;
+                transaction.save(&disk::stored::backup_of(&Registry::path(self.context.home)), &registry, true)?;
                 transaction.save(&Registry::path(self.context.home), &registry, true)?;
             }
             if self.scope.project.is_some() && self.pins != *pins {

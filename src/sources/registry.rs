@@ -178,11 +178,6 @@ impl Registry {
         home.folder.join(REGISTRY_FILE)
     }
 
-    /// A copy that is written with it, for the catalog to read while the registry is damaged.
-    pub fn backup_path(home: &Home) -> PathBuf {
-        home.folder.join("registry.backup.json")
-    }
-
     pub fn load(home: &Home) -> Result<Self> {
         let (path, registry): (_, Self) = (Self::path(home), stored::load(&Self::path(home))?);
         registry.pins.check(&path, super::DEPTH)?;

@@ -74,7 +74,47 @@ fn damaged_choices_are_reported_and_never_overwritten() {
     let listed = sandbox.json(&["list", "--zone", "personal"]);
     assert_eq!((&listed["count"], column(&listed["broken"], "name")), (&json!(2), vec!["choices.json"]));
     assert_contains(&sandbox.run(&["hot", "add", "s1"]).stderr, "choices.json is damaged");
+    assert_contains(&sandbox.run(&["hot", "add", "s1"]).stderr, "choices.backup.json over it");
     assert_eq!((sandbox.read(file).as_str(), &listed["items"][1]["state"]), (damaged, &json!("disabled")));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_fifo_in_place_of_a_lock_is_an_error_and_no_wait() {
+    let sandbox = with_skills(1);
+    fs::create_dir_all(sandbox.state()).unwrap();
+    sandbox.program("mkfifo").args(["choices.lock", "ledger.lock"]).current_dir(sandbox.state()).status().unwrap();
+    assert_contains(&sandbox.run(&["hot", "add", "s0"]).stderr, "choices.lock");
+    assert_eq!(sandbox.json(&["open", "s0"])["name"], "s0");
+}
+
+#[cfg(unix)]
+#[test]
+fn counting_needs_no_lock_and_goes_on_in_a_ledger_that_was_deleted() {
+    let sandbox = with_skills(1);
+    let plugin = sandbox.plugin();
+    let opens = || sandbox.json(&["status"])["stats"]["opens"].clone();
+    plugin.call("skill.open", json!({ "name": "s0" }));
+    let lock = fs::File::create(sandbox.state().join("ledger.lock")).unwrap();
+    lock.lock().unwrap();
+    sandbox.json(&["open", "s0"]);
+    assert_eq!(opens(), 2);
+    lock.unlock().unwrap();
+    ["db", "db-wal", "db-shm"]
+        .iter()
+        .for_each(|end| fs::remove_file(sandbox.state().join(format!("ledger.{end}"))).unwrap());
+    assert_eq!(opens(), 0);
+    plugin.call("skill.open", json!({ "name": "s0" }));
+    assert_eq!(opens(), 1);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_folder_whose_name_is_not_text_says_so() {
+    let sandbox = with_skills(1);
+    let name = <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(b"caf\xe9");
+    fs::rename(sandbox.home.join(".dsh/skills/s0"), sandbox.home.join(".dsh/skills").join(name)).unwrap();
+    assert_contains(column(&sandbox.json(&["list"])["broken"], "reason")[0], "its name is not UTF-8");
 }
 
 #[test]

@@ -155,3 +155,32 @@ fn says_when_the_settings_stop_loading_and_when_they_load_again() {
         eventually(text, || *notices.lock() == expected);
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn follows_a_chain_of_links_whose_end_comes_and_goes() {
+    use std::os::unix::fs::symlink;
+    for (link, end) in
+        [("home/.claude", ""), ("home/.claude/skills", "/skills"), ("home/.claude/skills/kit", "/skills/kit")]
+    {
+        let sandbox = Sandbox::new();
+        let at = |path: &str| sandbox.root.join(path);
+        fs::create_dir_all(at(link).parent().unwrap()).unwrap();
+        fs::create_dir(at("links")).unwrap();
+        symlink(at(&format!("links/current{end}")), at(link)).unwrap();
+        let plugin = sandbox.plugin();
+        comes_to_list(&plugin, &[]);
+        symlink("../dotfiles/v1", at("links/current")).unwrap();
+        comes_to_list(&plugin, &[]);
+        for description in ["live at last", "live again"] {
+            sandbox.skill("dotfiles/v1/skills/kit", description);
+            comes_to_list(&plugin, &[description]);
+            fs::remove_dir_all(at("dotfiles")).unwrap();
+            comes_to_list(&plugin, &[]);
+        }
+        sandbox.skill("v2/skills/kit", "live elsewhere");
+        symlink("../v2", at("links/next")).unwrap();
+        fs::rename(at("links/next"), at("links/current")).unwrap();
+        comes_to_list(&plugin, &["live elsewhere"]);
+    }
+}

@@ -133,7 +133,7 @@ fn a_broken_file_is_reported_with_cause_and_line_beside_the_good() {
         ("---\nname: kit\ndescription: '  '\n---\n".into(), "description-missing", json!(3)),
         ("---\nname: a\ndescription: x\nName: b\n---\n".into(), "key-conflict", json!(4)),
         ("---\ndescription: x\ntags:\n  a: 1\n b: 2\n---\n".into(), "yaml-invalid", json!(5)),
-        (b"---\ndescription: \xd6\xd0\xce\xc4\n---\n".into(), "not-text", Value::Null),
+        (b"---\ndescription: \xd6\xd0\xce\xc4\n---\n".into(), "not-text", json!(2)),
         (format!("---\ndescription: x\nl0: &l0 a\n{bomb}---\n").into(), "too-large", json!(8)),
         (format!("---\ndescription: x\na: {}{}\n---\n", "[".repeat(40), "]".repeat(40)).into(), "too-large", json!(3)),
         (format!("---\ndescription: {}\n---\n", "x".repeat(70_000)).into(), "too-large", json!(1)),

@@ -121,3 +121,18 @@ fn a_pipe_or_a_link_among_the_records_is_reported() {
     let timeline = sandbox.evolve("timeline");
     assert_eq!((titles(&timeline).len(), column(&timeline["broken"], "reason").len()), (1, 2));
 }
+
+#[test]
+fn a_damaged_repository_is_named_and_its_records_stay() {
+    for part in ["HEAD", "index", "refs/heads/main"] {
+        let sandbox = Sandbox::new();
+        sandbox.json(&["evolve", "remember note Port :: 8443"]);
+        let store = sandbox.state().join("memory");
+        std::fs::write(store.join(".git").join(part), "").unwrap();
+        let said = sandbox.run(&["evolve", "remember note Host :: staging"]).stderr;
+        assert_contains(&said, &format!("{} is damaged", store.display()));
+        std::fs::rename(store.join(".git"), sandbox.root.join("damaged")).unwrap();
+        sandbox.json(&["evolve", "remember note Later :: works"]);
+        assert_eq!(sandbox.json(&["evolve", "search port"])["items"][0]["content"], "8443");
+    }
+}

@@ -95,7 +95,8 @@ impl Interests {
                 == (&other.real_root, other.exists, &other.flaw, other.branches.len())
                 && one.branches.iter().zip(&other.branches).all(same_branch)
         };
-        (&one.layout.zones, &one.layout.inputs) == (&other.layout.zones, &other.layout.inputs)
+        one.layout.zones == other.layout.zones
+            && one.layout.inputs.paths().eq(other.layout.inputs.paths())
             && one.scans.iter().zip(&other.scans).all(same_scan)
     }
 
@@ -114,6 +115,12 @@ impl Interests {
     pub fn folders(&self) -> HashMap<&Path, bool> {
         let leading = self.at.keys().filter_map(|path| Some((path.parent()?, false)));
         leading.chain(self.inside.keys().map(|folder| (folder.as_path(), true))).collect()
+    }
+
+    /// Whether making, moving or removing this path can have changed which folders must be watched.
+    pub fn depend_on(&self, path: &Path) -> bool {
+        let is_known = || self.inside.contains_key(path) || self.at.contains_key(path);
+        path.symlink_metadata().map_or_else(|_| is_known(), |found| !found.is_file())
     }
 
     /// Adds what an event on `path` makes stale, and says whether it matters at all.

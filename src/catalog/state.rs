@@ -97,7 +97,11 @@ impl State {
         let mut notices = Vec::from_iter((has_new_settings || has_turned).then_some(Notice::SettingsChanged));
         let (mut fresh, mut answer) = (HashMap::<Arc<Zone>, Arc<Scan>>::new(), None);
         for (project, earlier) in projects {
-            let layout = Layout::read(&self.home, settings.clone(), &project, &self.bundled);
+            let mut layout = Layout::read(&self.home, settings.clone(), &project, &self.bundled);
+            // Every entry holds its zone, and the same pointer compares at once.
+            for zone in &mut layout.zones {
+                *zone = scans.by_zone.get_key_value(zone).map_or(&*zone, |(known, _)| known).clone();
+            }
             for zone in &layout.zones {
                 if fresh.contains_key(zone) {
                     continue;

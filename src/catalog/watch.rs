@@ -12,10 +12,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use notify::{
-    Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher as _,
-    event::{CreateKind, ModifyKind},
-};
+use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher as _, event::ModifyKind};
 
 use super::{
     interests::Interests,
@@ -142,19 +139,16 @@ fn wait(
             }
             Ok(Signal::Refreshed) => true,
             Ok(Signal::Event(Ok(event))) if !event.need_rescan() => {
-                let moves_folders = match event.kind {
-                    EventKind::Create(kind) => {
-                        kind != CreateKind::File || event.paths.iter().any(|path| path.is_symlink())
-                    }
-                    EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)) => true,
-                    _ => false,
-                };
+                let moves = matches!(
+                    event.kind,
+                    EventKind::Create(_) | EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_))
+                );
                 // Some systems report a folder as modified whenever a file in it is.
-                let is_echo = |path: &Path| !moves_folders && !PER_FOLDER && path.is_dir();
+                let is_echo = |path: &Path| !moves && !PER_FOLDER && path.is_dir();
                 let paths: Vec<_> =
                     event.paths.into_iter().filter(|path| !is_echo(path) && interests.mark(path, stale)).collect();
                 let matters = !paths.is_empty();
-                replaced.extend(paths.into_iter().filter(|_| moves_folders));
+                replaced.extend(paths.into_iter().filter(|path| moves && interests.depend_on(path)));
                 matters
             }
             // Events were lost, so no watch can be trusted.

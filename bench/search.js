@@ -42,7 +42,7 @@ export const benchBesideMiniSearch = (folder, { runs = 3 } = {}) =>
 export function indexWithMiniSearch(zone) {
   const index = new MiniSearch({ fields: ['id', 'description', 'body'], searchOptions: { boost: { id: 3, description: 2, body: 0.3 } } })
   for (const id of readdirSync(zone)) {
-    const [, description, body] = /description: ([^\n]*)\n---(.*)/s.exec(readFileSync(join(zone, id, 'SKILL.md'), 'utf8'))
+    const [, description, body] = /description: (.*?)\n---(.*)/s.exec(readFileSync(join(zone, id, 'SKILL.md'), 'utf8'))
     index.add({ id, description, body })
   }
   return index

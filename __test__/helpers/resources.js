@@ -3,7 +3,8 @@ import { existsSync, readdirSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 
 export async function resources() {
-  await sleep(500)
+  // A thread of the pool stays for two seconds after its last call.
+  await sleep(2500)
   globalThis.gc()
   const entries = (folder) => (existsSync(folder) ? readdirSync(folder).length : 0)
   const { heapUsed, rss } = process.memoryUsage()

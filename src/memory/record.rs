@@ -216,7 +216,16 @@ pub(super) fn with_fields(text: &str, changes: &[(&str, Value)]) -> Result<Strin
     // A value that spans lines cannot be replaced line by line.
     let is_right = Frontmatter::parse(&edited)
         .is_ok_and(|edited| edited.fields == wanted && edited.repeats.iter().all(|repeat| !repeat.differs));
-    Ok(if is_right { edited } else { frontmatter::render(&wanted, front.body) })
+    if is_right {
+        return Ok(edited);
+    }
+    // These are read as typed, and `007` written back as a number would be another id.
+    for key in ["id", "title", "project", "source", "supersedes", "supersededBy"] {
+        if let Some(typed) = front.text(key).filter(|_| changes.iter().all(|(changed, _)| *changed != key)) {
+            set_field(&mut wanted, key, typed.into());
+        }
+    }
+    Ok(frontmatter::render(&wanted, front.body))
 }
 
 #[cfg(test)]
@@ -228,6 +237,14 @@ mod tests {
         let changed =
             with_fields("---\nstatus: active\nstatus: active\n---\nText", &[("status", "old".into())]).unwrap();
         assert_eq!(changed, "---\nstatus: \"old\"\n---\nText");
+    }
+
+    #[test]
+    fn a_rewritten_file_keeps_what_was_read_as_typed() {
+        let text = "---\nid: 007\ntitle: 1.10\nstatus: >\n  active\n---\nText";
+        let record =
+            Record::parse(&with_fields(text, &[("status", "old".into())]).unwrap(), "a.md", "a.md", false).unwrap();
+        assert_eq!((record.id.as_str(), record.title.as_str(), record.is_active), ("007", "1.10", false));
     }
 
     #[test]

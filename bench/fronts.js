@@ -126,7 +126,7 @@ const benchFloors = (folder) =>
     ]
   })
 
-/** And for the peers, beside our own first list. Both peers need minutes beyond `MOST_FOR_DSH` skills. */
+/** And for the peers, beside our own first list. They are not run beyond `MOST_FOR_DSH` skills. */
 async function benchPeers(folder) {
   const fits = readdirSync(folder).length <= MOST_FOR_DSH
   const { repertoire, dsh } = await benchCatalog(folder, { runs: 1, sides: fits ? ['repertoire', 'dsh'] : ['repertoire'] })

@@ -1,5 +1,4 @@
-//! Matrix products on the calling thread. ndarray's own copies both operands into order first, which costs more than
-//! a short query's product does.
+//! Matrix products on the calling thread. ndarray's own copies both operands into order first, however short the query.
 
 use ndarray::{Array2, ArrayView3, Axis};
 

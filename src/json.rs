@@ -1,5 +1,7 @@
 //! JSON into typed values, with errors that name the key and suggest the nearest one.
 
+use std::io::{self, BufRead, Read};
+
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -15,8 +17,16 @@ pub fn request_too_large() -> Error {
     Error::new(Code::TooLarge, "the request is over the limit of 16 MiB")
 }
 
+/// The next line, mended, or `None` at the end of the input. One that is too long is cut just past the limit.
+pub fn read_line(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
+    let mut line = Vec::new();
+    input.take(MAX_REQUEST_BYTES as u64 + 2).read_until(b'\n', &mut line)?;
+    mend_surrogates(&mut line);
+    Ok((!line.is_empty()).then_some(line))
+}
+
 /// JavaScript and Python write half a surrogate pair where a text was cut inside an emoji, and serde refuses that.
-pub fn mend_surrogates(json: &mut [u8]) {
+fn mend_surrogates(json: &mut [u8]) {
     let half = |json: &[u8], at: usize, digits: &[u8]| {
         json.get(at..at + 6).is_some_and(|escape| {
             escape[..3].eq_ignore_ascii_case(b"\\ud") && digits.contains(&escape[3].to_ascii_lowercase())

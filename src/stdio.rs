@@ -1,6 +1,6 @@
 //! `--io`: one JSON request a line in, one JSON reply a line out.
 
-use std::io::{self, BufRead, BufWriter, Read, Write};
+use std::io::{self, BufRead, BufWriter, Write};
 
 use serde::Serialize;
 use serde_json::Value;
@@ -23,12 +23,7 @@ struct Line {
 /// Serves until the input ends. A request without an `id` gets no reply; a line that is no request gets one with a null id.
 pub fn serve(library: &Library, mut input: impl BufRead, output: impl Write) -> io::Result<()> {
     let mut output = BufWriter::with_capacity(64 << 10, output);
-    loop {
-        let mut line = Vec::new();
-        if input.by_ref().take(MAX_REQUEST_BYTES as u64 + 2).read_until(b'\n', &mut line)? == 0 {
-            return Ok(());
-        }
-        json::mend_surrogates(&mut line);
+    while let Some(line) = json::read_line(&mut input)? {
         let is_cut = line.len() > MAX_REQUEST_BYTES + 1 && !line.ends_with(b"\n");
         let (id, reply) = match if is_cut { Err(json::request_too_large()) } else { read_request(&line) } {
             Ok(None) => continue,
@@ -47,6 +42,7 @@ pub fn serve(library: &Library, mut input: impl BufRead, output: impl Write) -> 
             input.skip_until(b'\n')?;
         }
     }
+    Ok(())
 }
 
 fn read_request(line: &[u8]) -> Result<Option<Value>> {

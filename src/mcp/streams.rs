@@ -37,15 +37,8 @@ fn next_request(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
     struct Addressed {
         id: rmcp::model::RequestId,
     }
-    loop {
-        let mut line = Vec::new();
-        if input.take(json::MAX_REQUEST_BYTES as u64 + 2).read_until(b'\n', &mut line)? == 0 {
-            return Ok(None);
-        }
-        let Err(error) = json::check_size(&line) else {
-            json::mend_surrogates(&mut line);
-            return Ok(Some(line));
-        };
+    while let Some(line) = json::read_line(input)? {
+        let Err(error) = json::check_size(&line) else { return Ok(Some(line)) };
         // The id may stand last. What comes before it is skipped, and not kept.
         let is_cut = !line.ends_with(b"\n");
         let whole = Read::chain(&line[..], input.take(if is_cut { u64::MAX } else { 0 }));
@@ -56,6 +49,7 @@ fn next_request(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
             input.skip_until(b'\n')?;
         }
     }
+    Ok(None)
 }
 
 /// Stdout, written in place: while the client does not read, there is nothing useful to do.

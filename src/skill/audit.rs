@@ -151,7 +151,7 @@ fn body_flaws(document: &Document, config: &Config, exists: impl Fn(&Path) -> bo
     if !has_heading {
         flaws.push(Flaw::new(Rule::BodyNoHeadings, Some(first_line), "the body has no titled section"));
     }
-    let lines = crate::text::lines(body.trim()).count();
+    let lines = text::lines(body.trim()).count();
     if lines > config.max_body_lines {
         let message =
             format!("the body has {lines} lines, over {}; move detail into references/", config.max_body_lines);

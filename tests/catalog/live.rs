@@ -51,19 +51,11 @@ fn keeps_following_a_folder_or_zone_that_was_replaced() {
     sandbox.skill(folder, "live 0");
     let plugin = sandbox.plugin();
     comes_to_list(&plugin, &["live 0"]);
+    let mut folders = vec![folder, "project/.agents/skills"];
     // Windows renames no folder above one that is watched.
-    for (index, replaced) in
-        [folder, "project/.agents/skills", "project/.agents", "project"][..if cfg!(target_os = "linux") {
-            4
-        } else if cfg!(windows) {
-            2
-        } else {
-            3
-        }]
-            .iter()
-            .copied()
-            .enumerate()
-    {
+    folders.extend(cfg!(not(windows)).then_some("project/.agents"));
+    folders.extend(cfg!(target_os = "linux").then_some("project"));
+    for (index, replaced) in folders.into_iter().enumerate() {
         fs::rename(sandbox.root.join(replaced), sandbox.root.join(format!("old-{index}"))).unwrap();
         for description in ["live anew", "live and edited"] {
             sandbox.skill(folder, description);

@@ -156,11 +156,7 @@ impl<'a> OtherHosts<'a> {
                 .map(|(root, _)| Location { file: root.join(place.relative), is_flat: false })
                 .filter(|rival| rival.file.exists())
                 .collect(),
-            Clash::ByName => {
-                let name = observed.name.as_deref()?;
-                let unlisted = self.snapshot.unlisted_named(name).iter().map(|other| &other.entry);
-                self.snapshot.named(name).iter().chain(unlisted).map(|entry| entry.location()).collect()
-            }
+            Clash::ByName => self.snapshot.all_named(observed.name.as_deref()?).map(|entry| entry.location()).collect(),
         };
         let order = |place: &Place| (place.rank, place.relative.iter().next().map(|part| part.to_ascii_lowercase()));
         let winner = rivals.iter().filter(|rival| *rival != location).find(|rival| {
